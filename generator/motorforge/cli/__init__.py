@@ -1,0 +1,22 @@
+"""The `motorforge` command. Commands import what they need when they run, so that `--help` answers at once."""
+
+import sys
+
+from cyclopts import App
+
+from motorforge import __version__
+from motorforge.errors import UserError
+
+app = App(name="motorforge", version=__version__, help="Make, inspect and convert labelled 3D scans.")
+
+
+def run(command: App, arguments: list[str] | None = None) -> None:
+    """Run a command line; a user's mistake ends in one message and no traceback."""
+    try:
+        command(arguments)
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+def main() -> None:
+    run(app)

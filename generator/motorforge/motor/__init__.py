@@ -1,0 +1,1 @@
+"""Parameters, then a layout, then one solid per part."""

@@ -1,0 +1,1 @@
+"""The Scan type, class sets, HDF5 datasets and file formats."""

@@ -1,0 +1,1 @@
+"""Labelled meshes with the sensors that look at them."""

@@ -1,0 +1,1 @@
+"""The visibility kernel, sensor models and presets."""

@@ -1,0 +1,1 @@
+"""Networks that label scans and find screws."""
