@@ -36,8 +36,8 @@ def label_colors(labels: np.ndarray) -> np.ndarray:
 
 
 MOTOR = ClassSet(
-    ("background", "cover", "gear_container", "connector", "pole_pot", "screw")
-    + ("magnet", "armature", "lower_gear", "upper_gear")
-)
+    ("background", "cover", "gear_container", "connector", "pole_pot", "screw",
+     "magnet", "armature", "lower_gear", "upper_gear")
+)  # fmt: skip
 WORKCELL = ClassSet(("other", "floor", "wall", "robot", "human", "agv", "assembly_line", "table"))
 CLASS_SETS = {"motor": MOTOR, "workcell": WORKCELL}
