@@ -9,6 +9,7 @@ from motorforge.errors import UserError
 from motorforge.previews.splat import shade, splat
 from motorforge.previews.view import View, picture_axes
 from motorforge.scans.classes import IGNORE, label_colors
+from motorforge.scans.cloud import finite_rows
 from motorforge.scans.scan import Scan, Screw
 
 BACKGROUND = 250
@@ -32,7 +33,7 @@ def render_points(
     """
     if not 16 <= min(size) <= max(size) <= MAX_SIDE:
         raise UserError(f"A picture's sides must be 16 to {MAX_SIDE} pixels, not {size[0]} x {size[1]}.")
-    finite = np.flatnonzero(np.isfinite(points[:, 0] + points[:, 1] + points[:, 2]))
+    finite = np.flatnonzero(finite_rows(points))
     if not len(finite):
         return Image.new("RGB", size, (BACKGROUND,) * 3)
     sample = points[np.random.default_rng(0).choice(finite, min(len(finite), 20_000))].astype(float)

@@ -16,6 +16,7 @@ from motorforge.errors import UserError
 from motorforge.poses import Box
 from motorforge.scans.atomic import whole_file
 from motorforge.scans.classes import ClassSet
+from motorforge.scans.labels import smallest_signed
 from motorforge.scans.scan import Scan, Screw, SensorRecord
 
 FORMAT_VERSION = 1
@@ -87,7 +88,7 @@ def store_scan(group: h5py.Group, scan: Scan) -> None:
     group.create_dataset("points", data=points).attrs["checksum"] = checksum(points)
     for name in ("labels", "instances", *OPTIONAL_ARRAYS):
         if (values := getattr(scan, name)) is not None:
-            _store_compressed(group, name, values.astype(np.uint8) if name == "colors" else _smallest_signed(values))
+            _store_compressed(group, name, values.astype(np.uint8) if name == "colors" else smallest_signed(values))
     group["screws"] = _table(scan.screws, _SCREW_FIELDS)
     group["sensors"] = _table(scan.sensors, _SENSOR_FIELDS)
 
@@ -108,11 +109,6 @@ def load_scan(group: h5py.Group, classes: ClassSet) -> Scan:
         attributes=attributes,
         **{name: group[name][()] for name in OPTIONAL_ARRAYS if name in group},
     )
-
-
-def _smallest_signed(values: np.ndarray) -> np.ndarray:
-    lowest = min(int(values.min(initial=-1)), -int(values.max(initial=0)) - 1)
-    return values.astype(np.min_scalar_type(lowest), copy=False)
 
 
 def _store_compressed(group: h5py.Group, name: str, values: np.ndarray) -> None:
