@@ -5,9 +5,11 @@ import sys
 from cyclopts import App
 
 from motorforge import __version__
+from motorforge.cli import files
 from motorforge.errors import UserError
 
 app = App(name="motorforge", version=__version__, help="Make, inspect and convert labelled 3D scans.")
+files.register(app)
 
 
 def run(command: App, arguments: list[str] | None = None) -> None:

@@ -106,6 +106,11 @@ class Dataset:
             raise UserError(f"Unknown split '{split}'. {suggest(split, SPLITS)}")
         return [index for index, entry in self.entries.items() if split in (None, entry.split)]
 
+    def spread(self, count: int) -> list[int]:
+        """At most `count` indices, evenly spaced."""
+        indices, count = self.indices(), min(count, len(self))
+        return [indices[place * len(indices) // count] for place in range(count)]
+
     @contextmanager
     def group(self, index: int) -> Iterator[h5py.Group]:
         """The scan's HDF5 group, for reading only a part of it."""

@@ -60,10 +60,8 @@ def find_side_file(scan: Path, pattern: str | None) -> Path | None:
     if pattern is None:
         return next((path for suffix in _SIDE_FILE_SUFFIXES if (path := scan.with_suffix(suffix)).is_file()), None)
     path = Path(pattern.replace("{stem}", scan.stem))
-    for candidate in (scan.parent / path, path) if "{stem}" in pattern else (path, scan.parent / path):
-        if candidate.is_file():
-            return candidate
-    raise UserError(f"its label file {path} does not exist.")
+    candidates = (scan.parent / path, path) if "{stem}" in pattern else (path, scan.parent / path)
+    return next((candidate for candidate in candidates if candidate.is_file()), None)
 
 
 def read_side_file(path: Path, count: int) -> np.ndarray:

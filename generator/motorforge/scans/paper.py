@@ -3,7 +3,7 @@
 import numpy as np
 
 from motorforge.errors import UserError
-from motorforge.scans.classes import MOTOR, label_colors
+from motorforge.scans.classes import MOTOR
 from motorforge.scans.cloud import cloud_of
 from motorforge.scans.labels import relabel
 from motorforge.scans.scan import Scan
@@ -29,7 +29,10 @@ def paper_array(scan: Scan) -> np.ndarray:
     if not scan.classes.is_start_of(MOTOR):
         raise UserError("The paper's format holds the motor classes only. Export to npy or ply instead.")
     labels = relabel(scan.labels, {MOTOR.id_of("screw"): COVER_SCREW, MOTOR.id_of("magnet"): MAGNET})
-    side = np.isin(scan.instances, [screw.instance for screw in scan.screws if screw.kind == "side"])
+    side = np.isin(scan.instances, [screw.instance for screw in scan.screws if screw.kind == "side"]) & (
+        scan.instances >= 0
+    )
     side[scan.attributes.get(SIDE_SCREW_ROWS, [])] = True
     labels[side & (labels == COVER_SCREW)] = SIDE_SCREW
-    return np.column_stack([cloud_of(scan).points, label_colors(scan.labels), labels])
+    colors = np.zeros(scan.points.shape, np.uint8) if scan.colors is None else scan.colors
+    return np.column_stack([cloud_of(scan).points, colors, labels])

@@ -1,6 +1,9 @@
-"""What a user can say about a file. Imports nothing heavy, because the commands' help is built from it."""
+"""What a user can say about files. Imports nothing heavy, because the commands' help is built from it."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+ExportFormat = Literal["hdf5", "pointcept", "paper", "ply", "pcd", "npy", "npz", "csv"]
 
 
 @dataclass(frozen=True, kw_only=True)

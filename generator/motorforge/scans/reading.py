@@ -19,8 +19,9 @@ from motorforge.scans import paper
 from motorforge.scans.classes import MOTOR, ClassSet, parse_classes
 from motorforge.scans.cloud import Cloud, cloud_of
 from motorforge.scans.formats.arrays import POINTCEPT_POINTS, read_pointcept
-from motorforge.scans.formats.names import canonical
+from motorforge.scans.formats.names import LABEL_NAMES, canonical
 from motorforge.scans.formats.table import Table, check_size
+from motorforge.scans.manifest import read_manifest
 from motorforge.scans.read_options import ReadOptions
 
 __all__ = ["SUFFIXES", "Cloud", "ReadOptions", "is_dataset", "read_cloud"]
@@ -59,18 +60,22 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def read_cloud(path: Path | str, options: ReadOptions | None = None, *, index: int | None = None) -> Cloud:
+def read_cloud(
+    path: Path | str, options: ReadOptions | None = None, *, index: int | None = None, classes: ClassSet | None = None
+) -> Cloud:
     """Read a scan file, a Pointcept folder, or scan `index` of a dataset. Every row keeps its place.
 
-    Raises `UserError`, naming the file and the cause, for whatever cannot be read without guessing.
+    `classes` does what `options.classes` does. Raises `UserError`, naming the file and the cause, for whatever
+    cannot be read without guessing.
     """
     path, options = Path(path), options or ReadOptions()
+    classes = classes or (parse_classes(options.classes) if options.classes else None)
     if is_dataset(path):
-        return _mapped(_dataset_cloud(path, index), options)
+        return _mapped(_dataset_cloud(path, index), options, classes)
     try:
         if index is not None:
             raise UserError("only a dataset has numbered scans, and this is none.")
-        return _mapped(_interpret(_read_table(path), path, options), options)
+        return _mapped(_interpret(_with_manifest(_read_table(path), path), path, options, classes), options, classes)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
     except (PermissionError, FileNotFoundError):
@@ -124,7 +129,12 @@ def _read_table(path: Path) -> Table:
     return table
 
 
-def _interpret(table: Table, path: Path, options: ReadOptions) -> Cloud:
+def _with_manifest(table: Table, path: Path) -> Table:
+    unit, class_names = read_manifest(path)
+    return replace(table, unit=table.unit or unit, class_names=table.class_names or class_names)
+
+
+def _interpret(table: Table, path: Path, options: ReadOptions, classes: ClassSet | None) -> Cloud:
     if sum(source is not None for source in (options.label_field, options.label_file, options.label_colors)) > 1:
         raise UserError("give only one of --label-field, --label-file and --label-colors.")
     check_size(len(next(iter(table.columns.values()), ())))
@@ -140,11 +150,13 @@ def _interpret(table: Table, path: Path, options: ReadOptions) -> Cloud:
         notes.append(f"Labels come from its field '{name}'; --label-field changes that.")
     points, colors = column_roles.take_points(columns), column_roles.take_colors(columns)
     instances = column_roles.take(columns, "instance")
-    own = ClassSet(table.class_names) if table.class_names and name and canonical(name) == "label" else None
+    own = ClassSet(table.class_names) if table.class_names and name and canonical(name) in LABEL_NAMES else None
     may_have_side_file = wanted and (options.label_file is not None or values is None)
     if may_have_side_file and (side := label_sources.find_side_file(path, options.label_file)):
         values, own, is_paper = label_sources.read_side_file(side, len(points)), None, False
-        notes.append(f"Labels come from {side}.")
+        notes.append(f"Labels come from {options.label_file or f'the {side.suffix} file beside the scan'}.")
+    elif options.label_file is not None:
+        raise UserError(f"its label file {options.label_file.replace('{stem}', path.stem)} does not exist.")
 
     labels = None
     if values is not None and values.dtype.kind in "OU":
@@ -154,9 +166,7 @@ def _interpret(table: Table, path: Path, options: ReadOptions) -> Cloud:
     fields = {
         key: column for key, column in columns.items() if column.dtype.kind in "fiu" and canonical(key) != "label"
     }
-    for_motors = options.label_map is None and (
-        not options.classes or parse_classes(options.classes).is_start_of(MOTOR)
-    )
+    for_motors = options.label_map is None and (own or classes or MOTOR).is_start_of(MOTOR)
     if is_paper and for_motors and labels is not None and paper.could_be_paper_labels(labels):
         fields[paper.SIDE_SCREW_FIELD] = (labels == paper.SIDE_SCREW).astype(np.uint8)
         labels = paper.from_paper_labels(labels)
@@ -166,11 +176,10 @@ def _interpret(table: Table, path: Path, options: ReadOptions) -> Cloud:
     return Cloud(points, labels, colors, ids, fields, table.unit, own, table.parts, tuple(notes))
 
 
-def _mapped(cloud: Cloud, options: ReadOptions) -> Cloud:
+def _mapped(cloud: Cloud, options: ReadOptions, classes: ClassSet | None) -> Cloud:
     """Apply the colour table, the label map and the class set."""
-    if not (options.classes or options.label_colors or options.label_map):
+    if not (classes or options.label_colors or options.label_map):
         return cloud
-    classes = parse_classes(options.classes) if options.classes else None
     if options.label_colors:
         if cloud.colors is None:
             raise UserError("it has no colours for --label-colors to read.")
