@@ -19,6 +19,8 @@ from motorforge.streams import Streams
 
 # The largest step, in pixel footprints, that a technique smooths over. Time of flight mixes near and far freely.
 _MIXED_STEP = {"structured_light": 26, "active_stereo": 14, "time_of_flight": 150}
+_DIMMEST = 0.2
+"""The least light, against a surface that faces the sensor, at which the rim of a shadow is still measured."""
 _CROP_MARGIN = 0.004
 """Defects act a little beyond the crop box, so that its faces do not look like edges to them."""
 
@@ -79,15 +81,20 @@ class Camera:
         model, true_depth = self.model, depth.copy()
         footprint = float(depth.sum() / np.count_nonzero(depth)) / model.focal_x
         optics = np.array([(body.material.gloss, body.material.reflectance) for body in scene.bodies], np.float32)
+        optics[:, 0] = np.minimum(optics[:, 0] + defects.extra_gloss, 1)
         lighting = light(geometry, window, float(model.baseline), depth, triangles, optics)
         saturated = strays = np.empty(0, np.int64)
         if defects.shadows and model.baseline:
             cast_shadows(geometry, window, model.baseline, depth, lighting.facing)
         if defects.warp:
             saturated = depth_defects.warp(depth, lighting, footprint, defects.warp_height / 1000, streams("warp"))
+        step = min(_MIXED_STEP[model.technique] * footprint * defects.mixing_scale, 0.9 * model.working_range[0])
+        edges = depth_defects.silhouettes(true_depth, lighting.creases, 15 * footprint)
         if defects.edge_rounding:
-            step = min(_MIXED_STEP[model.technique] * footprint, 0.9 * model.working_range[0])
-            depth_defects.round_edges(depth, model.blur * defects.rounding_scale, step)
+            depth_defects.round_edges(depth, lighting.facing, model.blur * defects.rounding_scale, step)
+            depth_defects.fray(depth, edges, defects.fringe * footprint, streams("fringe"))
+        if defects.shadows and model.baseline:
+            depth *= lighting.facing > (_DIMMEST if defects.edge_rounding else 0)
         if defects.dropout:
             rng = streams("dropout")
             depth_defects.drop_out(depth, lighting, saturated, defects.steepest_angle, defects.hole_share, rng)
@@ -95,9 +102,7 @@ class Camera:
             depth_defects.add_noise(depth, lighting, model, defects.noise_scale, streams("noise"))
         if defects.outliers:
             rng = streams("outliers")
-            strays = depth_defects.add_outliers(
-                depth, true_depth, lighting.creases, footprint, defects.outlier_share, rng
-            )
+            strays = depth_defects.add_outliers(depth, true_depth, edges, footprint, defects.outlier_share, rng)
         if defects.quantisation:
             depth_defects.quantise(depth, model)
         return strays

@@ -13,7 +13,10 @@ class Defects(Parameters):
     quantisation: bool = choice(True, None, "Depth in steps of disparity, on cameras that have them")
     noise_scale: float = number(1, "", (0, 100), (0.85, 1.6), "Noise against the preset's")
     rounding_scale: float = number(1, "", (0, 4), (0.8, 1.4), "Width of the edge rounding against the preset's")
+    mixing_scale: float = number(1, "", (0.2, 5), (0.8, 1.8), "Largest step that is rounded, against the preset's")
+    fringe: float = number(3, "px", (0, 30), (1, 5), "How far silhouette points trail off along the line of sight")
     warp_height: float = number(2, "mm", (0, 10), (1, 3), "Typical height of bumps on a mirror-like surface")
+    extra_gloss: float = number(0, "", (0, 1), (0, 0.15), "Added to every material's gloss, as by oil or wear")
     steepest_angle: float = number(
         76, "deg", (30, 90), (68, 82), "Angle of incidence at which a matt surface drops out"
     )

@@ -33,14 +33,30 @@ def warp(
     return centres[heights < -height]
 
 
-def round_edges(depth: np.ndarray, sigma: float, step: float) -> None:
-    """A Gaussian filter that mixes depths less the further they are apart, and not at all beyond `step`."""
+def round_edges(depth: np.ndarray, facing: np.ndarray, sigma: float, step: float) -> None:
+    """Optics and filtering mix neighbouring pixels: their light freely, their depths up to a difference of `step`."""
     if sigma < 0.2:
         return
     weights = np.exp(-0.5 * (np.arange(math.ceil(2.2 * sigma) + 1) / sigma) ** 2).astype(np.float32)
     flat, across = depth.ravel(), np.empty(depth.size, np.float32)
     _filter_along(flat, across, 1, weights, np.float32(1 / step**2))
     _filter_along(across, flat, depth.shape[1], weights, np.float32(1 / step**2))
+    _spread_light(facing, round(1.2 * sigma))
+
+
+def silhouettes(depth: np.ndarray, creases: np.ndarray, step: float) -> np.ndarray:
+    """Flat indices of the near side of each jump in depth greater than `step`."""
+    flat, found = depth.ravel(), []
+    for stride in (1, depth.shape[1]):
+        others = np.maximum(creases - stride, 0)
+        here, there = flat[creases], np.where(flat[others] > 0, flat[others], np.inf)
+        found.append(np.where(here < there, creases, others)[np.abs(here - there) > step])
+    return np.concatenate(found)
+
+
+def fray(depth: np.ndarray, edges: np.ndarray, length: float, rng: np.random.Generator) -> None:
+    """Pixels on a silhouette see a little of what lies behind, and trail off towards it."""
+    depth.ravel()[edges] += rng.exponential(length, len(edges))
 
 
 def drop_out(
@@ -80,7 +96,7 @@ def quantise(depth: np.ndarray, model: CameraModel) -> None:
 def add_outliers(
     depth: np.ndarray,
     true_depth: np.ndarray,
-    creases: np.ndarray,
+    edges: np.ndarray,
     footprint: float,
     share: float,
     rng: np.random.Generator,
@@ -91,9 +107,9 @@ def add_outliers(
     count = round(share * measured)
     if not count:
         return np.empty(0, np.int64)
-    anywhere = rng.integers(flat.size, size=int(0.15 * count * flat.size / measured) + 1)
-    sources = creases if len(creases) else anywhere
-    singles = np.concatenate([anywhere, rng.choice(sources, int(0.45 * count))])
+    anywhere = rng.integers(flat.size, size=int(0.05 * count * flat.size / measured) + 1)
+    sources = edges if len(edges) else anywhere
+    singles = np.concatenate([anywhere, rng.choice(sources, int(0.5 * count))])
     low, high = np.log(_STRAY_DISTANCE)
     offsets = np.exp(rng.uniform(low, high, len(singles))) * rng.choice([-1, 1], len(singles))
 
@@ -159,6 +175,27 @@ def _filter_along(source: np.ndarray, target: np.ndarray, stride: int, weights: 
 
 
 @kernel
+def _spread_light(facing: np.ndarray, reach: int) -> None:
+    """A box filter. Rib flanks and narrow shadows borrow enough light to be measured; wide shadows do not."""
+    rows, columns = facing.shape
+    source, share = facing.copy(), np.float32(1 / (2 * reach + 1) ** 2)
+    sums = np.zeros(columns + 2 * reach, np.float32)
+    middle = sums[reach : reach + columns]
+    for row in range(rows):
+        middle[:] = 0
+        for other in range(row - reach, row + reach + 1):
+            line = source[min(max(other, 0), rows - 1)]
+            for column in range(columns):
+                middle[column] += line[column]
+        out = facing[row]
+        out[:] = 0
+        for tap in range(2 * reach + 1):
+            line = sums[tap : tap + columns]
+            for column in range(columns):
+                out[column] += share * line[column]
+
+
+@kernel
 def _drop_weak(
     depth: np.ndarray,
     facing: np.ndarray,
@@ -172,7 +209,7 @@ def _drop_weak(
     for row in range(depth.shape[0]):
         for column in range(depth.shape[1]):
             darkness = max(0.5 - reflectance[row, column], 0)
-            needed = weakest * (0.85 + 0.9 * gloss[row, column] ** 2 + 0.8 * darkness)
+            needed = weakest * (0.9 + 0.7 * gloss[row, column] ** 2 + 0.8 * darkness)
             needed *= 1 + 0.2 * speckle[row, column] + 0.15 * patches[row, column]
             lost = (facing[row, column] < needed) | (
                 0.98 * patches[row, column] + 0.2 * speckle[row, column] > hole_level

@@ -37,7 +37,7 @@ def light(
 
 
 def cast_shadows(geometry: Geometry, camera: Pinhole, baseline: float, depth: np.ndarray, facing: np.ndarray) -> None:
-    """Clear the depth of pixels that a projector `baseline` along the camera's x axis does not reach."""
+    """Set `facing` to 0 where a projector `baseline` along the camera's x axis does not reach."""
     far = float(depth.max())
     near = float(depth.min(where=depth > 0, initial=far))
     fx, fy, cx, cy = camera.lens
@@ -110,9 +110,8 @@ def _shade(
             u = int((m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3]) * scale + px + 0.5)
             v = int((m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3]) * scale + py + 0.5)
             if not (0 <= u < reached.shape[1] and 0 <= v < reached.shape[0]):
-                depth[row, column] = 0
+                facing[row, column] = 0
                 continue
             # A sloping surface changes depth within one projector pixel, and must not shadow itself.
-            cosine = facing[row, column]
-            if cosine == 0 or (reached[v, u] > 0 and (distance - reached[v, u]) * scale * cosine > 1.2):
-                depth[row, column] = 0
+            if reached[v, u] > 0 and (distance - reached[v, u]) * scale * facing[row, column] > 1.2:
+                facing[row, column] = 0

@@ -42,7 +42,7 @@ _D435_FOCAL = _focal(1280, 86)
 CAMERAS = {
     model.name: model
     for model in (
-        CameraModel("zivid-one-plus-m", "structured_light", 1920, 1200, 2775, 2775, (0.5, 2), 0.18, 6e-5, 0.84, 4, 1.8),
+        CameraModel("zivid-one-plus-m", "structured_light", 1920, 1200, 2775, 2775, (0.5, 2), 0.18, 6e-5, 0.84, 3, 1.8),
         CameraModel("zivid-2-m70", "structured_light", 1944, 1200, 1785, 1785, (0.3, 1.5), 0.111, 6e-5, 0.7, 3, 1.2),
         CameraModel(
             "blensor-tof", "time_of_flight", 1280, 960, _focal(1280, 43.6), _focal(960, 34.6), (0.05, 20), 0, 5e-4, 0.6, 0, 0.5

@@ -41,7 +41,7 @@ def _screws(scene: Scene, sensors: Sequence[Sensor], instances: np.ndarray) -> t
         if body.screw:
             head = _head(body, body.screw)
             possible = sum(sensor.unhindered_returns([head]) for sensor in sensors)
-            seen = np.count_nonzero(instances == instance)
+            seen = int(np.count_nonzero(instances == instance))
             screws.append(
                 replace(body.screw, instance=instance, visible=min(seen / possible, 1.0) if possible else 0.0)
             )
