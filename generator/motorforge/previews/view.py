@@ -22,8 +22,12 @@ def picture_axes(sample: np.ndarray, view: View | np.ndarray) -> np.ndarray:
     if view not in _TOWARDS_EYE:
         raise UserError(f"Unknown view '{view}'. {suggest(view, ['auto', *_TOWARDS_EYE])}")
     towards = np.array(_TOWARDS_EYE[view], float)
-    up = np.array([0.0, 1.0, 0.0] if towards[2] else [0.0, 0.0, 1.0])
-    return np.stack([np.cross(up, towards), up, towards])
+    return _upright(towards, np.array([0.0, 1.0, 0.0] if towards[2] else [0.0, 0.0, 1.0]))
+
+
+def _upright(towards: np.ndarray, up: np.ndarray) -> np.ndarray:
+    right = np.cross(up, towards) / np.linalg.norm(np.cross(up, towards))
+    return np.stack([right, np.cross(towards, right), towards])
 
 
 def _scanned_side(sample: np.ndarray) -> np.ndarray:
@@ -51,6 +55,8 @@ def _scanned_side(sample: np.ndarray) -> np.ndarray:
 def _lying_flat(sample: np.ndarray, towards: np.ndarray) -> np.ndarray:
     """Turn about the line of sight until the outline is smallest and wider than tall, with z rather up than down."""
     basis = basis_around(towards).T
+    if 0.5 < basis[2, 2] < 0.8:
+        return _upright(basis[2], np.array([0.0, 0.0, 1.0]))  # Seen so far from the side, walls should stand.
     turns = [rotation(z=angle)[:3, :3] @ basis for angle in range(0, 180, 3)]
     few = sample[:: 1 + len(sample) // 2000]
     sizes = np.array([np.ptp(turn[:2] @ few.T, axis=1) for turn in turns])

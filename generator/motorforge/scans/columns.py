@@ -107,7 +107,7 @@ def take_points(columns: Columns) -> np.ndarray:
         if axis.dtype.kind not in "fiu":
             raise UserError(
                 f"{name} holds {str(axis[0])[:40]!r}, which is not a plain number. "
-                "Remove units and thousands separators, or pass --columns."
+                "Remove text and units from the values, or pass --columns."
             )
     points = np.empty((len(axes[0]), 3), np.float32 if np.result_type(np.float32, *axes) == np.float32 else np.float64)
     # In blocks, so that interleaved records are still in the cache when their y and z are copied.

@@ -15,6 +15,7 @@ from motorforge.scans.cloud import Cloud, finite_rows
 from motorforge.scans.formats.names import AXES, CHANNELS
 from motorforge.scans.formats.pcd import write_pcd
 from motorforge.scans.formats.ply import write_ply
+from motorforge.scans.formats.records import write_ascii
 from motorforge.scans.formats.table import write_comments
 from motorforge.scans.labels import find_side_file
 from motorforge.scans.read_options import ReadOptions
@@ -66,9 +67,8 @@ def write_cloud(path: Path | str, cloud: Cloud) -> list[str]:
             arrays |= {"unit": cloud.unit, "class_names": class_names or None}
             np.savez(stream, **{name: array for name, array in arrays.items() if array is not None})
         else:
-            from motorforge.scans.formats.text import write_text  # Other files need not wait for numba.
-
-            write_text(stream, columns, "," if suffix == ".csv" else " ", header=suffix != ".xyz")
+            separator = "," if suffix == ".csv" else " "
+            write_ascii(stream, [] if suffix == ".xyz" else [separator.join(columns)], columns, separator)
     return [f"{suffix} has no place for {', '.join(dropped)}; .ply, .pcd, .npz and .csv keep them."] if dropped else []
 
 

@@ -13,7 +13,7 @@ def decompress(packed: np.ndarray, out: np.ndarray) -> bool:
     """Fill `out`. False if the stream is damaged or has another length."""
     read = written = 0
     while read < len(packed):
-        control = np.int64(packed[read])
+        control = int(np.int64(packed[read]))
         read += 1
         if control < 32:
             length = control + 1

@@ -10,7 +10,8 @@ SPAN = 1 << 24
 """A cell of text is returned as start * SPAN + length."""
 
 _TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PLUS, _COMMA, _MINUS, _POINT, _SLASH, _ZERO, _NINE = b'\t\n "#+,-./09'
-_A, _Z, _E, _LOWER = ord("A"), ord("Z"), ord("e"), 32
+_A, _Z, _E, _APOSTROPHE = b"AZe'"
+_LOWER = 32
 _WORDS = np.array([list(word.encode().ljust(9, b"\0")) for word in MISSING_WORDS], np.uint8)
 _POWERS = np.array([float(f"1e{power}") for power in range(309)])
 
@@ -51,6 +52,20 @@ def _means_missing(text: np.ndarray, start: int, end: int) -> bool:
         if at == end and _WORDS[word, end - start] == 0:
             return True
     return False
+
+
+@kernel
+def _thousands_groups(text: np.ndarray, at: int, closer: int) -> int:
+    """How many groups like the `.234` of 1.234,5 follow. Only a decimal mark after them makes them certain."""
+    mark, groups = text[at], 0
+    if mark == closer or mark not in (_POINT, _COMMA, _SPACE, _APOSTROPHE):
+        return 0
+    while text[at] == mark and groups < 5:
+        for place in range(at + 1, at + 4):
+            if not _ZERO <= text[place] <= _NINE:
+                return 0
+        at, groups = at + 4, groups + 1
+    return groups if text[at] in (_POINT, _COMMA) and text[at] != mark and text[at] != closer else 0
 
 
 @kernel
@@ -98,6 +113,11 @@ def parse_lines(
                     exponent += 1
                 at += 1
             valid, own_mark = at > first, 0
+            if 0 < at - first <= 3 and at + 4 < len(text) and not _ZERO <= text[at + 4] <= _NINE:
+                for _ in range(_thousands_groups(text, at, closer)):
+                    for place in range(at + 1, at + 4):
+                        digits = digits * 10 + (text[place] - _ZERO)
+                    at += 4
             if text[at] == _POINT or (text[at] == _COMMA and closer != _COMMA and _ZERO <= text[at + 1] <= _NINE):
                 own_mark = text[at]
                 at += 1

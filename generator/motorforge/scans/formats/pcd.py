@@ -89,12 +89,14 @@ def _read_compressed(stream: BinaryIO, fields: Sequence[Field], count: int) -> l
 
 
 def write_pcd(stream: BinaryIO, columns: dict[str, np.ndarray], comments: Sequence[str]) -> None:
-    """Binary, with `rgb` and `label` typed as PCL's PointXYZRGBL has them."""
+    """With `rgb` and `label` typed as PCL's PointXYZRGBL has them."""
+    # Open3D reads float64 coordinates as zeros, unless they are text.
+    as_text = columns["x"].dtype == np.float64
     typed = {}
     for name, column in columns.items():
         if name == "red":
             red, green, blue = (columns[channel].astype(np.uint32) for channel in CHANNELS)
-            typed["rgb"] = (red << 16 | green << 8 | blue).view(np.float32)
+            typed["rgb"] = (red << 16 | green << 8 | blue).view(np.uint32 if as_text else np.float32)
         elif name not in CHANNELS:
             typed[name] = column.astype(np.uint32) if name == "label" else column
     count = len(columns["x"])
@@ -110,6 +112,6 @@ def write_pcd(stream: BinaryIO, columns: dict[str, np.ndarray], comments: Sequen
         "HEIGHT 1",
         "VIEWPOINT 0 0 0 1 0 0 0",
         f"POINTS {count}",
-        "DATA binary",
+        "DATA ascii" if as_text else "DATA binary",
     ]
-    records.write_binary(stream, header, typed)
+    (records.write_ascii if as_text else records.write_binary)(stream, header, typed)

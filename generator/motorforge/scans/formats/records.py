@@ -25,6 +25,8 @@ def header_lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
     for number in range(1, _MAX_HEADER_LINES):
         if not (line := stream.readline(1 << 16)):
             break
+        if line.count(b"\r") > 3 and number == 1:
+            raise UserError("its lines end in a bare carriage return. Save it with Unix or Windows line ends.")
         yield number, line.decode("utf-8-sig", "replace").strip()
     raise UserError("the header never ends. The file is truncated or damaged.")
 
@@ -88,9 +90,18 @@ def read_ascii(
 
 
 def write_binary(stream: BinaryIO, header: Sequence[str], columns: dict[str, np.ndarray]) -> None:
-    stream.write("".join(f"{line}\n" for line in header).encode())
+    stream.writelines(f"{line}\n".encode() for line in header)
     record = np.dtype([(name, column.dtype.newbyteorder("<")) for name, column in columns.items()])
     records = np.empty(len(columns["x"]), record)
     for name, column in columns.items():
         records[name] = column
     stream.write(records.view(np.uint8).data)
+
+
+def write_ascii(stream: BinaryIO, header: Sequence[str], columns: dict[str, np.ndarray], separator: str = " ") -> None:
+    """Every number gets the digits that it needs to be read back unchanged."""
+    stream.writelines(f"{line}\n".encode() for line in header)
+    row = separator.join("%.9g" if column.dtype == np.float32 else "%r" for column in columns.values()) + "\n"
+    for start in range(0, len(columns["x"]), 50_000):
+        rows = zip(*(column[start : start + 50_000].tolist() for column in columns.values()), strict=True)
+        stream.write("".join(map(row.__mod__, rows)).encode())

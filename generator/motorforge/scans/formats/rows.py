@@ -94,4 +94,4 @@ def _complaint(status: int, line: int, found: bytes, columns: int) -> UserError:
             f"line {line}: {shown} has another decimal mark than the numbers before it. "
             "Use points or commas throughout, and no thousands separators."
         )
-    return UserError(f"line {line}: {shown} is not a plain number. Remove text, units and thousands separators.")
+    return UserError(f"line {line}: {shown} is not a plain number. Remove text and units from the values.")

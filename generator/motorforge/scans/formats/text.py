@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -18,8 +17,10 @@ from motorforge.scans.formats.rows import read_rows, text_blocks
 from motorforge.scans.formats.table import MAX_COLUMNS, Table, check_count, unnamed_table
 
 _SEPARATORS = (";", ",", "\t", "|", " ")
-_NUMBER = re.compile(rf"[+-]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|{'|'.join(map(re.escape, MISSING_WORDS))})", re.I)
-_COMMENT = ("#", "//")
+_GROUPED = r"\d{1,3}(([ '.]\d{3})+,|([ ',]\d{3})+\.)\d+"
+_MISSING = "|".join(map(re.escape, MISSING_WORDS))
+_NUMBER = re.compile(rf"[+-]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|{_GROUPED}|{_MISSING})", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(//|#(?![A-Z][A-Z/]))")
 _LINES_INSPECTED = 300
 _LONGEST_INSPECTED = 100_000
 
@@ -29,11 +30,11 @@ Row = list[str]
 def read_text(path: Path) -> Table:
     lines = _first_lines(path)
     separator = max(_SEPARATORS, key=lambda separator: _agreeing_rows(lines, separator))
-    rows = [[] if line.lstrip().startswith(_COMMENT) else _cells(line, separator) for line in lines]
+    rows = [[] if _COMMENT.match(line) else _cells(line, separator) for line in lines]
     data = [row for row in rows if _count_numbers(row) >= 3]
     if not data:
-        example = next((f" Its last line read is {line[:80]!r}." for line in reversed(lines) if line.strip()), "")
-        raise UserError(f"no line holds three plain numbers, x y z.{example}")
+        example = next((f", such as {line[:80]!r}" for line in reversed(lines) if line.strip()), "")
+        raise UserError(f"it holds no points: its lines{example}, are not three or more plain numbers, x y z.")
     width = Counter(map(len, data)).most_common(1)[0][0]
     if width > MAX_COLUMNS:
         raise UserError(f"a line holds {width:,} values. Write one point a line.")
@@ -146,13 +147,3 @@ def _refuse_split_decimals(data: Sequence[Row]) -> None:
             f"'{','.join(data[0][:6])}' could be six whole numbers, or three with decimal commas. "
             "Save it with semicolons between values, or add a header line that names each column."
         )
-
-
-def write_text(stream: BinaryIO, columns: dict[str, np.ndarray], separator: str, header: bool) -> None:
-    """Every number gets the digits that it needs to be read back unchanged."""
-    if header:
-        stream.write(f"{separator.join(columns)}\n".encode())
-    line = separator.join("%.9g" if column.dtype == np.float32 else "%r" for column in columns.values()) + "\n"
-    for start in range(0, len(columns["x"]), 50_000):
-        rows = zip(*(column[start : start + 50_000].tolist() for column in columns.values()), strict=True)
-        stream.write("".join(map(line.__mod__, rows)).encode())
