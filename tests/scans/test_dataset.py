@@ -25,6 +25,14 @@ def test_a_scan_comes_back_as_it_was_written(tmp_path, make_scan):
         np.testing.assert_equal(*map(vars, records))
 
 
+@pytest.mark.parametrize("count", [0, 1, 100])
+def test_tiny_scans(tmp_path, make_scan, count):
+    scan = make_scan()
+    scan = replace(scan, points=scan.points[:count], labels=scan.labels[:count], instances=scan.instances[:count])
+    write_scan(tmp_path, 0, scan, Header())
+    np.testing.assert_array_equal(Dataset(tmp_path)[0].points, scan.points)
+
+
 def test_plain_h5py_reads_it_at_under_15_bytes_a_point(tmp_path, make_scan):
     scan = make_scan(side=500)
     path = write_scan(tmp_path, 3, scan, Header())

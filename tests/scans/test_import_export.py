@@ -88,12 +88,14 @@ def test_one_bad_file_stops_the_import_before_anything_is_written(tmp_path, fram
         import_scans(dataset_folder, [good])
 
 
-def test_ids_with_gaps_keep_their_meaning_in_later_imports(tmp_path, frame):
+def test_ids_with_gaps_keep_their_meaning_in_later_imports(tmp_path, frame, saved):
     ids, out = np.arange(3600) % 3, tmp_path / "out"
     import_scans(out, [frame("a.npy", 0, np.array([1, 2, 40])[ids])], ReadOptions(classes="a,b,c"), unit="mm")
     import_scans(out, [frame("b.npy", 1, np.full(3600, 2))], unit="mm")
     np.testing.assert_array_equal(Dataset(out)[0].labels, ids)
     assert (Dataset(out)[1].labels == 1).all()
+    import_scans(out, [saved("c.csv", "x,y,z,class\n1,2,3,b\n4,5,6,c\n")], unit="mm")
+    assert Dataset(out)[2].labels.tolist() == [1, 2]
 
 
 def test_map_coordinates_keep_their_precision_and_empty_rows_are_left_out(tmp_path, saved):

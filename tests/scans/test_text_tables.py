@@ -73,6 +73,11 @@ def test_rows_without_a_measurement_keep_their_place(saved):
     assert cloud.labels.tolist() == [1, 0, -1, 2, 3]
 
 
+def test_a_scan_that_starts_with_many_empty_rows(saved):
+    cloud = read_cloud(saved("scan.csv", "x,y,z,label\n" + ",,,0\n" * 2000 + "1.5,2,3,1\n" * 50))
+    assert np.flatnonzero(cloud.measured).tolist() == list(range(2000, 2050))
+
+
 def test_blensor_gives_noisy_points_and_object_ids(saved):
     hit = [0.1, 0.2, 0.3, 3, 3.1, 1, 2, 2, 1.25, 2.5, 2.75, 1700951363, 10, 20, 30, 7]
     text = "".join(" ".join(f"{value:.18e}" for value in row) + "\n" for row in (hit, [0] * 16))

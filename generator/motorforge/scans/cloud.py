@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Cloud:
     """Only where the file states it."""
     classes: ClassSet | None = None
     """What the labels mean, where the file or the caller says."""
+    labels_were: Literal["ids", "named ids", "words"] = "ids"
+    """How the file held them: as bare numbers, as numbers with a list of class names, or as a column of names."""
     parts: tuple[np.ndarray, ...] = ()
     """The rows of each scan, where the file holds several."""
     notes: tuple[str, ...] = ()

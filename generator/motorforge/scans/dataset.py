@@ -10,7 +10,8 @@ from typing import NamedTuple, get_args
 import h5py
 
 from motorforge.errors import UserError, suggest
-from motorforge.scans.layout import Header, load_header, load_scan, new_hdf5, store_header, store_scan, text_of
+from motorforge.scans.drafts import new_hdf5
+from motorforge.scans.layout import Header, load_header, load_scan, store_header, store_scan, text_of
 from motorforge.scans.scan import Scan, Split
 
 __all__ = ["SPLITS", "Dataset", "Entry", "Header", "list_scans", "write_scan"]
@@ -30,9 +31,9 @@ class Entry(NamedTuple):
 def write_scan(folder: Path | str, index: int, scan: Scan, header: Header) -> Path:
     """Write scan `index` of a dataset, whole or not at all."""
     path = Path(folder) / f"scan_{index:06d}_{scan.split}.h5"
-    with new_hdf5(path) as file:
-        store_header(file, header, scan.classes)
-        store_scan(file.create_group(f"scans/{index:06d}"), scan)
+    with new_hdf5(path) as draft:
+        store_header(draft.file, header, scan.classes)
+        store_scan(draft, index, scan)
     return path
 
 

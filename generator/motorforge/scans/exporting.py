@@ -13,7 +13,7 @@ from motorforge.errors import UserError, suggest
 from motorforge.scans.atomic import PARTIAL_SUFFIX
 from motorforge.scans.cloud import cloud_of
 from motorforge.scans.dataset import Dataset
-from motorforge.scans.layout import new_hdf5
+from motorforge.scans.drafts import new_hdf5
 from motorforge.scans.manifest import write_manifest
 from motorforge.scans.paper import paper_array
 from motorforge.scans.read_options import ExportFormat
@@ -93,9 +93,9 @@ def _write_hdf5(folder: Path, split: str, scans: Numbered, blocks: int | None) -
     files = []
     for number, batch in enumerate(_batches(_blocks(index, scan, blocks) for index, scan in scans)):
         files.append(folder / f"{split}_{number:03d}.h5")
-        with new_hdf5(files[-1]) as file:
+        with new_hdf5(files[-1]) as draft:
             for name in batch[0]:
-                file[name] = np.concatenate([arrays[name] for arrays in batch])
+                draft.add_raw(draft.file, name, np.concatenate([arrays[name] for arrays in batch]))
     (folder / f"{split}_files.txt").write_text("".join(f"{file.name}\n" for file in files), "utf-8")
     return files
 

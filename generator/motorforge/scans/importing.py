@@ -12,7 +12,7 @@ from filelock import FileLock
 from motorforge.errors import UserError, suggest
 from motorforge.scans.classes import CLASS_SETS, IGNORE, MOTOR, ClassSet, parse_classes
 from motorforge.scans.dataset import SPLITS, Dataset, Header, list_scans, write_scan
-from motorforge.scans.intake import Intake
+from motorforge.scans.intake import BY_NAME, Intake
 from motorforge.scans.labels import count_labels, relabel
 from motorforge.scans.reading import ReadOptions, is_dataset, read_cloud
 from motorforge.scans.scan import Scan, Split
@@ -40,6 +40,8 @@ class _Found:
     points_hash: str
     labels_hash: str
     ids: frozenset[int]
+    by_name: bool
+    """Its labels were matched by name, so they are class ids already."""
 
 
 def import_scans(
@@ -89,7 +91,11 @@ def import_scans(
             for scan in intake.scans(source):
                 if scan.attributes["points_hash"] in new:
                     _, chosen = new.pop(scan.attributes["points_hash"])
-                    labels = relabel(scan.labels, renumbering) if renumbering else scan.labels
+                    labels = (
+                        relabel(scan.labels, renumbering)
+                        if renumbering and not scan.attributes[BY_NAME]
+                        else scan.labels
+                    )
                     write_scan(folder, index, replace(scan, labels=labels, split=chosen), header)
                     result.added[chosen] += 1
                     index += 1
@@ -98,7 +104,7 @@ def import_scans(
 
 def _summary(source: Source, scan: Scan) -> _Found:
     ids = frozenset(count_labels(scan.labels)) - {IGNORE}
-    return _Found(source, scan.attributes["points_hash"], scan.attributes["labels_hash"], ids)
+    return _Found(source, scan.attributes["points_hash"], scan.attributes["labels_hash"], ids, scan.attributes[BY_NAME])
 
 
 def _existing(folder: Path) -> Dataset | None:
@@ -114,10 +120,9 @@ def _choose_classes(existing: Dataset | None, options: ReadOptions, first: Sourc
         raise UserError(f"{existing.folder} has the classes {','.join(existing.classes.names)}. Leave out --classes.")
     if chosen := existing.classes if existing else given:
         return chosen
-    stated = None if is_dataset(first.path) else read_cloud(first.path, options).classes
-    # A column of names holds only the classes that this one scan shows.
-    whole = (known for known in CLASS_SETS.values() if stated is None or set(stated.names) <= set(known.names))
-    return next(whole, stated or MOTOR)
+    cloud = None if is_dataset(first.path) else read_cloud(first.path, options)
+    # A column of words names only the classes that this one scan shows.
+    return cloud.classes if cloud and cloud.classes and cloud.labels_were == "named ids" else MOTOR
 
 
 def _numbering(
@@ -125,7 +130,10 @@ def _numbering(
 ) -> tuple[Header, dict[int, int]]:
     """Ids with gaps are renumbered if there is one for each of the user's own classes. The header remembers that."""
     header = existing.header if existing else Header(IDENTITY)
-    used, plain = sorted({label for scan in found for label in scan.ids}), list(range(len(classes.names)))
+    used, plain = (
+        sorted({label for scan in found if not scan.by_name for label in scan.ids}),
+        list(range(len(classes.names))),
+    )
     ids = tomllib.loads(header.config).get("label_ids", plain)
     own_classes = not any(classes.is_start_of(known) for known in CLASS_SETS.values())
     if options.label_map or options.label_colors:
@@ -133,7 +141,7 @@ def _numbering(
     elif not existing and own_classes and len(used) == len(plain) and used != plain and used[0] >= 0:
         ids, header = used, replace(header, config=tomli_w.dumps({"label_ids": used}))
     for scan in found:
-        if unknown := sorted(scan.ids - set(ids)):
+        if unknown := sorted(scan.ids - set(plain if scan.by_name else ids)):
             known = ", ".join(f"{label} {name}" for label, name in zip(ids, classes.names, strict=True))
             raise UserError(
                 f"{scan.source.path} has the label {', '.join(map(str, unknown[:8]))}, but the classes are {known}. "

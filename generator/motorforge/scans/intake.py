@@ -17,6 +17,7 @@ from motorforge.scans.scan import Scan
 from motorforge.scans.sources import Source
 from motorforge.scans.units import Unit, resolve_unit
 
+BY_NAME = "labels_by_name"
 _FAR = 128.0
 """Metres from the origin beyond which float32 is coarser than 0.01 mm."""
 
@@ -29,6 +30,7 @@ class Intake:
     unlabelled: bool
     """Whether a file may lack labels."""
     notes: Counter[str] = field(default_factory=Counter)
+    """What was assumed, and how often."""
 
     def scans(self, source: Source) -> Iterator[Scan]:
         if is_dataset(source.path):
@@ -61,7 +63,7 @@ class Intake:
     def _scan(self, cloud: Cloud, rows: np.ndarray, labels: np.ndarray, unit: Unit, source: Source) -> Scan:
         points = cloud.points[rows].astype(np.float64) * unit.metres
         name = source.path.name.encode(errors="replace").decode()
-        attributes: dict[str, Any] = {"source": name, "source_unit": unit.name}
+        attributes: dict[str, Any] = {"source": name, "source_unit": unit.name, BY_NAME: cloud.labels_were != "ids"}
         if np.abs(centre := np.median(points[:: 1 + len(points) // 1000], axis=0)).max() > _FAR:
             attributes["origin"] = np.round(centre)
             points -= attributes["origin"]

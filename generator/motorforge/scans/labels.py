@@ -131,7 +131,7 @@ def map_labels(labels: np.ndarray, own: ClassSet | None, classes: ClassSet, spec
             try:
                 mapping[label] = class_id(name, classes)
             except UserError as error:
-                raise UserError(f"{error} Map the file's '{name}' with --label-map.") from error
+                raise UserError(f"{error} Pass --classes, or map '{name}' with --label-map.") from error
         elif "*" in targets and label != IGNORE:
             mapping[label] = targets["*"]
     return relabel(labels, mapping) if mapping else labels

@@ -1,11 +1,8 @@
 """How a scan and its dataset's header lie in an HDF5 file. docs/file-formats.md describes every field."""
 
-import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import h5py
@@ -14,8 +11,8 @@ import numpy as np
 from motorforge import __version__
 from motorforge.errors import UserError
 from motorforge.poses import Box
-from motorforge.scans.atomic import whole_file
 from motorforge.scans.classes import ClassSet
+from motorforge.scans.drafts import Draft
 from motorforge.scans.labels import smallest_signed
 from motorforge.scans.scan import Scan, Screw, SensorRecord
 
@@ -35,16 +32,6 @@ class Header:
     config: str = ""
     """TOML text."""
     generator_version: str = __version__
-
-
-@contextmanager
-def new_hdf5(path: Path) -> Iterator[h5py.File]:
-    """Build the file in memory: HDF5 cannot recover from a failed write, such as on a full disk, but Python can."""
-    image = io.BytesIO()
-    with h5py.File(image, "w", libver=("v108", "v108")) as file:
-        yield file
-    with whole_file(path) as stream:
-        stream.write(image.getbuffer())
 
 
 def text_of(value: Any) -> str:
@@ -78,19 +65,20 @@ def load_header(file: h5py.File) -> tuple[Header, ClassSet]:
     return Header(identity, int(attributes.get("seed", 0)), config, version), classes
 
 
-def store_scan(group: h5py.Group, scan: Scan) -> None:
+def store_scan(draft: Draft, index: int, scan: Scan) -> None:
+    group = draft.file.create_group(f"scans/{index:06d}")
     for name, value in scan.attributes.items():
         group.attrs[name] = json.dumps(value) if isinstance(value, Mapping) else value
     group.attrs["split"] = scan.split
     if scan.crop is not None:
         group.attrs.update(world_from_crop=scan.crop.world_from_box, crop_size=scan.crop.size)
-    points = np.asarray(scan.points, np.float32)
-    group.create_dataset("points", data=points).attrs["checksum"] = checksum(points)
     for name in ("labels", "instances", *OPTIONAL_ARRAYS):
         if (values := getattr(scan, name)) is not None:
             _store_compressed(group, name, values.astype(np.uint8) if name == "colors" else smallest_signed(values))
     group["screws"] = _table(scan.screws, _SCREW_FIELDS)
     group["sensors"] = _table(scan.sensors, _SENSOR_FIELDS)
+    points = np.asarray(scan.points, np.float32)
+    draft.add_raw(group, "points", points).attrs["checksum"] = checksum(points)
 
 
 def load_scan(group: h5py.Group, classes: ClassSet) -> Scan:

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -159,8 +159,9 @@ def _interpret(table: Table, path: Path, options: ReadOptions, classes: ClassSet
         raise UserError(f"its label file {options.label_file.replace('{stem}', path.stem)} does not exist.")
 
     labels = None
+    labels_were: Literal["ids", "named ids", "words"] = "named ids" if own else "ids"
     if values is not None and values.dtype.kind in "OU":
-        labels, own = label_sources.named_ids(values)
+        (labels, own), labels_were = label_sources.named_ids(values), "words"
     elif values is not None:
         labels = label_sources.whole_ids(values)
     fields = {
@@ -173,7 +174,7 @@ def _interpret(table: Table, path: Path, options: ReadOptions, classes: ClassSet
         notes.append("As in the motor paper's files, labels 5 and 6 were both read as screw (5).")
     numbered = instances and instances[0].dtype.kind in "fiu"
     ids = label_sources.whole_ids(instances[0], "instance") if instances and numbered else None
-    return Cloud(points, labels, colors, ids, fields, table.unit, own, table.parts, tuple(notes))
+    return Cloud(points, labels, colors, ids, fields, table.unit, own, labels_were, table.parts, tuple(notes))
 
 
 def _mapped(cloud: Cloud, options: ReadOptions, classes: ClassSet | None) -> Cloud:

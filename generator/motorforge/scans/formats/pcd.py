@@ -98,7 +98,7 @@ def write_pcd(stream: BinaryIO, columns: dict[str, np.ndarray], comments: Sequen
             red, green, blue = (columns[channel].astype(np.uint32) for channel in CHANNELS)
             typed["rgb"] = (red << 16 | green << 8 | blue).view(np.uint32 if as_text else np.float32)
         elif name not in CHANNELS:
-            typed[name] = column.astype(np.uint32) if name == "label" else column
+            typed[name] = column.astype(np.uint32) if name == "label" and column.min(initial=0) >= -1 else column
     count = len(columns["x"])
     header = [
         "# .PCD v0.7 - Point Cloud Data file format",

@@ -21,7 +21,7 @@ _GROUPED = r"\d{1,3}(([ '.]\d{3})+,|([ ',]\d{3})+\.)\d+"
 _MISSING = "|".join(map(re.escape, MISSING_WORDS))
 _NUMBER = re.compile(rf"[+-]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[+-]?\d+)?|{_GROUPED}|{_MISSING})", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(//|#(?![A-Z][A-Z/]))")
-_LINES_INSPECTED = 300
+_LINES_INSPECTED = 200
 _LONGEST_INSPECTED = 100_000
 
 Row = list[str]
@@ -81,7 +81,10 @@ def read_column(path: Path) -> np.ndarray:
 
 def _first_lines(path: Path) -> list[str]:
     with path.open("rb") as stream, closing(text_blocks(stream)) as blocks:
-        return [line[:_LONGEST_INSPECTED] for line in next(blocks, "").split("\n")[:_LINES_INSPECTED]]
+        lines = next(blocks, "").split("\n")
+    # A camera's first rows often hold nothing, so some later ones follow.
+    later = lines[_LINES_INSPECTED :: 1 + len(lines) // _LINES_INSPECTED]
+    return [line[:_LONGEST_INSPECTED] for line in lines[:_LINES_INSPECTED] + later]
 
 
 def _cells(line: str, separator: str) -> Row:
