@@ -62,6 +62,7 @@ def main() -> None:
     parser.add_argument("--points", type=int, default=2_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
+    open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
     scan = make_scan(arguments.points)
     print("| file | MotorForge, ms | Open3D, ms | speed-up | target | peak memory / result |")
     print("|---|---|---|---|---|---|")

@@ -124,9 +124,7 @@ def take_colors(columns: Columns) -> np.ndarray | None:
         if any(channel.itemsize > 1 for channel in channels):
             top = max(np.fmax.reduce(channel, initial=0) for channel in channels)
             scale = 255 if top <= 1 and channels[0].dtype.kind == "f" else 1 if top <= 255 else 1 / 257
-            channels = [
-                np.nan_to_num(c * np.float32(scale), copy=False).clip(0, 255).round().astype("u1") for c in channels
-            ]
+            channels = [_bytes(channel, scale) for channel in channels]
     elif (found := take(columns, "rgb")) and found[0].dtype.kind in "fiu":
         packed = found[0]
         if packed.dtype.kind == "f":
@@ -137,6 +135,11 @@ def take_colors(columns: Columns) -> np.ndarray | None:
     else:
         return None
     return np.stack(channels, axis=1).astype(np.uint8, copy=False)
+
+
+def _bytes(channel: np.ndarray, scale: float) -> np.ndarray:
+    scaled = channel * np.float32(scale)
+    return np.rint(np.fmax(scaled, 0, out=scaled), out=scaled).clip(max=255, out=scaled).astype(np.uint8)
 
 
 def find_label_column(columns: Columns, given: str | None) -> str | None:

@@ -58,7 +58,7 @@ def _means_missing(text: np.ndarray, start: int, end: int) -> bool:
 def _thousands_groups(text: np.ndarray, at: int, closer: int) -> int:
     """How many groups like the `.234` of 1.234,5 follow. Only a decimal mark after them makes them certain."""
     mark, groups = text[at], 0
-    if mark == closer or mark not in (_POINT, _COMMA, _SPACE, _APOSTROPHE):
+    if mark not in (_POINT, _COMMA, _SPACE, _APOSTROPHE):
         return 0
     while text[at] == mark and groups < 5:
         for place in range(at + 1, at + 4):
@@ -106,14 +106,15 @@ def parse_lines(
             at += negative or text[at] == _PLUS
             digits = exponent = 0
             first = at
-            while _ZERO <= text[at] <= _NINE:
+            # An unsigned index saves numba's test for a negative one.
+            while _ZERO <= text[np.uint64(at)] <= _NINE:
                 if digits < 9 * 10**17:
-                    digits = digits * 10 + (text[at] - _ZERO)
+                    digits = digits * 10 + (text[np.uint64(at)] - _ZERO)
                 else:
                     exponent += 1
                 at += 1
             valid, own_mark = at > first, 0
-            if 0 < at - first <= 3 and at + 4 < len(text) and not _ZERO <= text[at + 4] <= _NINE:
+            if 0 < at - first <= 3 and text[at] != closer and at + 4 < len(text) and not _ZERO <= text[at + 4] <= _NINE:
                 for _ in range(_thousands_groups(text, at, closer)):
                     for place in range(at + 1, at + 4):
                         digits = digits * 10 + (text[place] - _ZERO)
@@ -121,9 +122,9 @@ def parse_lines(
             if text[at] == _POINT or (text[at] == _COMMA and closer != _COMMA and _ZERO <= text[at + 1] <= _NINE):
                 own_mark = text[at]
                 at += 1
-                while _ZERO <= text[at] <= _NINE:
+                while _ZERO <= text[np.uint64(at)] <= _NINE:
                     if digits < 9 * 10**17:
-                        digits = digits * 10 + (text[at] - _ZERO)
+                        digits = digits * 10 + (text[np.uint64(at)] - _ZERO)
                         exponent -= 1
                     valid = True
                     at += 1

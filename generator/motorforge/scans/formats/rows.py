@@ -57,9 +57,9 @@ def read_rows(
         line, remaining = line + lines, max(0, remaining - len(data))
         check_size(total + rows)
         if total + rows > len(columns[0]):
-            capacity = min(limit, total + rows + int(1.05 * remaining * rows / len(data)))
-            for column in columns:
-                column.resize(capacity, refcheck=False)
+            capacity = min(limit, total + rows + max(total // 8, int(1.05 * remaining * rows / len(data))))
+            for place, column in enumerate(columns):
+                columns[place] = _grown(column, total, capacity)
         for place, new in enumerate(values[:, :rows]):
             columns[place] = _stored(columns[place], total, _words(data, new) if is_text[place] else new)
         total += rows
@@ -70,14 +70,21 @@ def read_rows(
     return columns
 
 
+def _grown(column: np.ndarray, filled: int, capacity: int) -> np.ndarray:
+    longer = np.empty(capacity, column.dtype)
+    longer[:filled] = column[:filled]
+    return longer
+
+
 def _stored(column: np.ndarray, start: int, new: np.ndarray) -> np.ndarray:
     window = slice(start, start + len(new))
     with np.errstate(over="ignore"):
         column[window] = new
-    if column.dtype == np.float32 and not ((column[window] == new) | np.isnan(new)).all():
-        column = column.astype(np.float64)
-        column[window] = new
-    return column
+    if column.dtype != np.float32 or np.isnan(new[column[window] != new]).all():
+        return column
+    wider = _grown(column[:start].astype(np.float64), start, len(column))
+    wider[window] = new
+    return wider
 
 
 def _words(data: bytes, spans: np.ndarray) -> np.ndarray:

@@ -93,7 +93,7 @@ def _cells(line: str, separator: str) -> Row:
 
 
 def _count_numbers(row: Row) -> int:
-    return sum(1 for cell in row if _NUMBER.fullmatch(cell))
+    return sum(map(bool, map(_NUMBER.fullmatch, row)))
 
 
 def _has_values(column: np.ndarray) -> bool:
@@ -102,9 +102,12 @@ def _has_values(column: np.ndarray) -> bool:
 
 def _agreeing_rows(lines: Sequence[str], separator: str) -> tuple[int, int]:
     """How many lines the separator cuts into equally many cells, and how few of those cells are not numbers."""
-    rows = [row for line in lines if _count_numbers(row := _cells(line, separator)) >= 3]
-    words = sum(len(list(filter(None, row))) - _count_numbers(row) for row in rows)
-    return max(Counter(map(len, rows)).values(), default=0), -words
+    lengths, words = Counter[int](), 0
+    for row in (_cells(line, separator) for line in lines):
+        if len(row) >= 3 and (numbers := _count_numbers(row)) >= 3:
+            lengths[len(row)] += 1
+            words += len(row) - row.count("") - numbers
+    return max(lengths.values(), default=0), -words
 
 
 def _is_data(row: Row, is_text: Sequence[bool]) -> bool:
