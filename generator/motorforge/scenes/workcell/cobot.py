@@ -1,0 +1,105 @@
+"""Six- and seven-axis collaborative arms, standing on z = 0."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from motorforge.mesh import Mesh
+from motorforge.poses import rotation, translation
+from motorforge.scenes.workcell.limbs import limb
+from motorforge.scenes.workcell.parameters import Robots
+
+
+class Joint(NamedTuple):
+    axis: str
+    limits: tuple[float, float]
+    """Degrees, from the arm standing straight up."""
+    path: tuple[tuple[float, float, float], ...]
+    """The steps of the link that follows, in reaches."""
+    radius: float
+    """Of that link, against the base's."""
+
+
+# Six axes: three parallel joints, with the links side by side. Seven: twists and bends in turn, in line.
+_CHAINS = {
+    "six": (
+        Joint("z", (-180, 180), ((0, 0, 0.17),), 1.0),
+        Joint("y", (-45, 75), ((0, 0.15, 0), (0, 0, 0.47)), 0.9),
+        Joint("y", (15, 150), ((0, -0.13, 0), (0, 0, 0.43)), 0.72),
+        Joint("y", (-100, 100), ((0, 0.11, 0), (0, 0, 0.11)), 0.62),
+        Joint("z", (-180, 180), ((0, 0.08, 0),), 0.62),
+        Joint("y", (-180, 180), ((0, 0.04, 0),), 0.55),
+    ),
+    "seven": (
+        Joint("z", (-170, 170), ((0, 0, 0.18), (0, -0.03, 0.2)), 1.05),
+        Joint("y", (-50, 75), ((0, 0.06, 0.22),), 1.0),
+        Joint("z", (-50, 50), ((0.04, 0, 0.2),), 0.92),
+        Joint("y", (20, 140), ((-0.04, -0.06, 0.2),), 0.9),
+        Joint("z", (-60, 60), ((0, 0.03, 0.24),), 0.78),
+        Joint("y", (-60, 110), ((0.03, 0, 0.11),), 0.78),
+        Joint("z", (-170, 170), ((0, 0, 0.04),), 0.6),
+    ),
+}
+_SWING = 25
+"""The most that a joint moves either way in a sequence, in degrees."""
+
+
+class Link(NamedTuple):
+    start: np.ndarray
+    end: np.ndarray
+    radius: float
+
+
+@dataclass(frozen=True)
+class Cobot:
+    chain: tuple[Joint, ...]
+    reach: float
+    radius: float
+    tool: tuple[float, float]
+    """Length and width of the gripper."""
+    angles: np.ndarray
+    """At time 0."""
+    swings: np.ndarray
+    """Each joint swings this far about its angle."""
+    pace: float
+    """Of the swing, in radians a second."""
+
+    @classmethod
+    def sample(cls, robots: Robots, rng: np.random.Generator) -> "Cobot":
+        """At random joint angles that keep the arm above what it stands on, all through its swing."""
+        chain = _CHAINS[str(rng.choice(list(_CHAINS))) if robots.axes == "any" else robots.axes]
+        reach = robots.reach * rng.uniform(0.85, 1.15)
+        radius, tool = reach**0.5 * rng.uniform(0.06, 0.095), (rng.uniform(0.06, 0.2), rng.uniform(0.05, 0.18))
+        low, high = np.array([joint.limits for joint in chain]).T
+        pace = robots.joint_speed / _SWING
+        while True:
+            swings = rng.uniform(-_SWING, _SWING, len(chain)) * rng.random()
+            cobot = cls(chain, reach, radius, tool, rng.uniform(low, high), swings, pace)
+            if all(cobot._clears_its_mount(share) for share in (0, -1, 1)):
+                return cobot
+
+    def links(self, time: float = 0.0) -> list[Link]:
+        return self._links(math.sin(self.pace * time))
+
+    def meshes(self, time: float = 0.0) -> list[Mesh]:
+        links = self.links(time)
+        foot = limb(np.array([0, 0, 0.005]), np.array([0, 0, 0.05]), 1.35 * self.radius, 1.15 * self.radius, 0.04)
+        return [foot, *(limb(start, end, radius, 0.92 * radius, 0.75) for start, end, radius in links)]
+
+    def _clears_its_mount(self, share: float) -> bool:
+        return all(link.end[2] > link.radius for link in self._links(share))
+
+    def _links(self, share: float) -> list[Link]:
+        pose, links = translation(z=0.05), []
+        for joint, angle in zip(self.chain, self.angles + share * self.swings, strict=True):
+            pose = pose @ rotation(**{joint.axis: angle})
+            for step in joint.path:
+                start = pose[:3, 3].copy()
+                pose[:3, 3] += pose[:3, :3] @ step * self.reach
+                links.append(Link(start, pose[:3, 3].copy(), joint.radius * self.radius))
+        flange, (length, width) = pose[:3, 3], self.tool
+        out, across = pose[:3, "xyz".index(self.chain[-1].axis)], pose[:3, 0] * width / 2
+        palm = flange + out * length / 2
+        return [*links, Link(palm - across, palm + across, 0.04), Link(flange, flange + out * length, 0.03)]
