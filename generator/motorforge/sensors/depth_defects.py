@@ -101,7 +101,7 @@ def add_outliers(
     share: float,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Single strays, mostly at edges, and streaks of neighbours that slide along the ray. Returns their flat indices."""
+    """Single strays, mostly at edges, and streaks that slide along the ray. Returns their flat indices."""
     flat, width = depth.ravel(), depth.shape[1]
     measured = np.count_nonzero(flat)
     count = round(share * measured)

@@ -42,18 +42,30 @@ _D435_FOCAL = _focal(1280, 86)
 CAMERAS = {
     model.name: model
     for model in (
-        CameraModel("zivid-one-plus-m", "structured_light", 1920, 1200, 2775, 2775, (0.5, 2), 0.18, 6e-5, 0.84, 3, 1.8),
-        CameraModel("zivid-2-m70", "structured_light", 1944, 1200, 1785, 1785, (0.3, 1.5), 0.111, 6e-5, 0.7, 3, 1.2),
         CameraModel(
-            "blensor-tof", "time_of_flight", 1280, 960, _focal(1280, 43.6), _focal(960, 34.6), (0.05, 20), 0, 5e-4, 0.6, 0, 0.5
-        ),
-        CameraModel("kinect-v1", "structured_light", 640, 480, 580, 580, (0.7, 6), 0.075, 1.2e-3, 1, 4, 1.5, 1 / 8),
-        CameraModel(
-            "realsense-d435", "active_stereo", 1280, 720, _D435_FOCAL, _focal(720, 57), (0.28, 10), 0.05,
-            0.08 / (_D435_FOCAL * 0.05), 1, 7, 2, 1 / 32,
+            "zivid-one-plus-m", "structured_light", 1920, 1200, 2775, 2775,
+            working_range=(0.5, 2), baseline=0.18, noise=6e-5, noise_range=0.84, correlation=3, blur=1.8,
         ),
         CameraModel(
-            "azure-kinect", "time_of_flight", 640, 576, _focal(640, 75), _focal(576, 65), (0.5, 3.86), 0, 1.5e-3, 1, 0, 0.6
+            "zivid-2-m70", "structured_light", 1944, 1200, 1785, 1785,
+            working_range=(0.3, 1.5), baseline=0.111, noise=6e-5, noise_range=0.7, correlation=3, blur=1.2,
+        ),
+        CameraModel(
+            "blensor-tof", "time_of_flight", 1280, 960, _focal(1280, 43.6), _focal(960, 34.6),
+            working_range=(0.05, 20), baseline=0, noise=5e-4, noise_range=0.6, correlation=0, blur=0.5,
+        ),
+        CameraModel(
+            "kinect-v1", "structured_light", 640, 480, 580, 580, disparity_step=1 / 8,
+            working_range=(0.7, 6), baseline=0.075, noise=1.2e-3, noise_range=1, correlation=4, blur=1.5,
+        ),
+        CameraModel(
+            "realsense-d435", "active_stereo", 1280, 720, _D435_FOCAL, _focal(720, 57), disparity_step=1 / 32,
+            working_range=(0.28, 10), baseline=0.05, noise=0.08 / (_D435_FOCAL * 0.05), noise_range=1,
+            correlation=7, blur=2,
+        ),
+        CameraModel(
+            "azure-kinect", "time_of_flight", 640, 576, _focal(640, 75), _focal(576, 65),
+            working_range=(0.5, 3.86), baseline=0, noise=1.5e-3, noise_range=1, correlation=0, blur=0.6,
         ),
     )
 }  # fmt: skip

@@ -1,6 +1,7 @@
 """The clamp itself. Jaws, fingers and pads each advance until they touch the motor as it lies."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -91,9 +92,7 @@ class Grip:
         thickness = jaws.finger_pitch * rng.uniform(0.55, 0.88)
         for back in np.arange(first, first + span - thickness, jaws.finger_pitch):
             front, lift = back + thickness, rng.uniform(-0.4, 0)
-            tips = [
-                self._close(back, front, low, high)[side > 0] for high, low in zip(levels, levels[1:], strict=False)
-            ]
+            tips = [self._close(back, front, low, high)[side > 0] for high, low in pairwise(levels)]
             meshes += [
                 box(inner + side, back, low, tip, front, high)
                 for tip, high, low in zip(tips[1:], levels[1:], levels[2:], strict=False)

@@ -1,0 +1,1 @@
+"""Every network, behind one interface that the trainer and the detector use."""

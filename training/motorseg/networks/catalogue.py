@@ -1,0 +1,15 @@
+"""The networks by the names that `--network` and stored models use."""
+
+from motorforge.errors import UserError, suggest
+from motorseg.networks.network import NetworkConfig
+from motorseg.networks.relief.network import ReliefConfig
+
+NETWORKS: dict[str, type[NetworkConfig]] = {
+    "relief": ReliefConfig,
+}
+
+
+def config_type(name: str) -> type[NetworkConfig]:
+    if name not in NETWORKS:
+        raise UserError(f"Unknown network '{name}'. {suggest(name, NETWORKS)}")
+    return NETWORKS[name]

@@ -1,0 +1,84 @@
+"""Directions that follow from the points alone, whatever their frame."""
+
+import numpy as np
+
+from motorforge.jit import kernel
+from motorforge.poses import basis_around
+
+_CELLS = 1 << 15
+"""Slots of the hash table. The few cells that share one look like no plane and count for little."""
+
+
+def main_normal(points: np.ndarray, cell: float) -> np.ndarray:
+    """The direction, up to its sign, that most of the surface faces. `cell` must be well above spacing and noise."""
+    return np.linalg.eigh(_normal_scatter(points, cell))[1][:, 2]
+
+
+def lengthwise_axes(points: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """Image axes that look along `normal`, with x along the points' greatest spread."""
+    basis = basis_around(normal).T
+    flat = (points - points.mean(axis=0)) @ basis[:2].T
+    x = np.linalg.eigh(flat.T @ flat)[1][:, 1] @ basis[:2]
+    return np.stack([x, np.cross(basis[2], x), basis[2]])
+
+
+def square_to_faces(points: np.ndarray, rough: np.ndarray, pitch: float) -> np.ndarray:
+    """The direction near `rough` along which the points' heights bunch most: the normal of their flat faces.
+
+    Parallel faces at any level all count, each with its whole width as the lever.
+    """
+    basis = basis_around(rough)
+    local = (points - points.mean(axis=0)) @ basis
+    slope, reach = np.zeros(2), float(local[:, :2].std())
+    for step in 0.03 * 0.45 ** np.arange(6):
+        trials = slope + step * np.mgrid[-3:4, -3:4].reshape(2, -1).T
+        slope = trials[np.argmax(_bunching(local, trials, max(step * reach, 0.2 * pitch)))]
+    normal = basis @ np.array([*-slope, 1])
+    return normal / np.linalg.norm(normal)
+
+
+@kernel
+def _bunching(local: np.ndarray, slopes: np.ndarray, width: float) -> np.ndarray:
+    bins, scores = 4096, np.empty(len(slopes))
+    histogram = np.empty(bins + 1)
+    for trial in range(len(slopes)):
+        histogram[:] = 0
+        for i in range(len(local)):
+            height = local[i, 2] - slopes[trial, 0] * local[i, 0] - slopes[trial, 1] * local[i, 1]
+            place = 2 * height / width + bins / 2
+            if 0 <= place < bins:
+                below = int(place)
+                histogram[below] += below + 1 - place
+                histogram[below + 1] += place - below
+        # Half-width bins, smoothed, so that the score does not depend on where a face falls between them.
+        score = 0.0
+        for place in range(1, bins):
+            score += (histogram[place - 1] + 2 * histogram[place] + histogram[place + 1]) ** 2
+        scores[trial] = score
+    return scores
+
+
+@kernel
+def _normal_scatter(points: np.ndarray, cell: float) -> np.ndarray:
+    moments = np.zeros((_CELLS, 10))
+    for i in range(len(points)):
+        x, y, z = points[i, 0] / cell, points[i, 1] / cell, points[i, 2] / cell
+        a, b, c = np.floor(x), np.floor(y), np.floor(z)
+        slot = (int(a) * 73856093 ^ int(b) * 19349663 ^ int(c) * 83492791) & (_CELLS - 1)
+        x, y, z = x - a, y - b, z - c
+        for k, value in enumerate((1.0, x, y, z, x * x, y * y, z * z, x * y, x * z, y * z)):
+            moments[slot, k] += value
+    scatter = np.zeros((3, 3))
+    for m in moments:
+        if m[0] >= 6:
+            x, y, z = m[1] / m[0], m[2] / m[0], m[3] / m[0]
+            xx, yy, zz = m[4] / m[0] - x * x, m[5] / m[0] - y * y, m[6] / m[0] - z * z
+            xy, xz, yz = m[7] / m[0] - x * y, m[8] / m[0] - x * z, m[9] / m[0] - y * z
+            # The adjugate of a flat cell's covariance is its normal times itself, scaled by its area squared.
+            scatter[0, 0] += m[0] * (yy * zz - yz * yz)
+            scatter[1, 1] += m[0] * (xx * zz - xz * xz)
+            scatter[2, 2] += m[0] * (xx * yy - xy * xy)
+            scatter[1, 0] += m[0] * (xz * yz - xy * zz)
+            scatter[2, 0] += m[0] * (xy * yz - xz * yy)
+            scatter[2, 1] += m[0] * (xy * xz - xx * yz)
+    return scatter

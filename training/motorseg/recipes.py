@@ -1,0 +1,80 @@
+"""Recipes: a network with the way to train it, by name or from a TOML file."""
+
+import math
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from motorforge.errors import UserError, suggest
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    network: str = "relief"
+    settings: dict[str, Any] = {}
+    """Of the network. Fine-tuning keeps the model's own."""
+    batch_size: int = Field(default=4, ge=1, le=4096)
+    optimizer: Literal["muon", "adam", "sgd"] = "muon"
+    """Muon takes the hidden weights and leaves the rest to AdamW."""
+    learning_rate: float = Field(default=4e-3, gt=0)
+    final_learning_rate: float = Field(default=2e-5, ge=0)
+    schedule: Literal["linear", "cosine"] = "linear"
+    warm_up: float = Field(default=0.02, ge=0, lt=1)
+    """Share of the run."""
+    weight_decay: float = Field(default=0.03, ge=0)
+    minutes: float | None = Field(default=30, gt=0)
+    steps: int | None = Field(default=None, ge=1)
+    """The run ends at whichever of `minutes` and `steps` comes first."""
+    head_only: bool = False
+    frozen_norms: bool = False
+    """Keep the batch norms' statistics, which a few scans would skew."""
+    keep: Literal["last", "miou", "screw_iou"] = "last"
+    """The weights to keep: the last, or the best on the validation scans."""
+    validations: int = Field(default=5, ge=0)
+    validation_scans: int = Field(default=20, ge=1)
+
+    def rate(self, progress: float) -> float:
+        """The learning rate when `progress`, from 0 to 1, of the run is done."""
+        left = 1 - progress if self.schedule == "linear" else (1 + math.cos(math.pi * progress)) / 2
+        rate = self.final_learning_rate + left * (self.learning_rate - self.final_learning_rate)
+        return rate * min(0.05 + progress / self.warm_up, 1) if self.warm_up else rate
+
+
+RECIPES = {
+    "default": Recipe(),
+    "finetune": Recipe(learning_rate=6e-4, minutes=5, warm_up=0.05, frozen_norms=True, validations=2),
+}
+
+
+def load_recipe(name: Path | str) -> Recipe:
+    """A named recipe, or a TOML file of recipe fields; its `base = "NAME"` names the recipe that it changes."""
+    if str(name) in RECIPES:
+        return RECIPES[str(name)]
+    if Path(name).suffix.lower() != ".toml":
+        raise UserError(f"Unknown recipe '{name}'. {suggest(str(name), RECIPES)}")
+    try:
+        fields = tomllib.loads(Path(name).read_text("utf-8-sig"))
+    except ValueError as error:
+        raise UserError(f"{name} is not valid TOML in UTF-8: {error}") from error
+    base = str(fields.pop("base", "default"))
+    if base not in RECIPES:
+        raise UserError(f"{name}: unknown base recipe '{base}'. {suggest(base, RECIPES)}")
+    fields["settings"] = RECIPES[base].settings | checked(Recipe, fields, str(name)).settings
+    return checked(Recipe, RECIPES[base].model_dump() | fields, str(name))
+
+
+def checked(kind: type[Checked], fields: dict[str, Any], where: str) -> Checked:
+    """Validate, and turn the first complaint into a message for the user."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        if problem["type"] == "extra_forbidden":
+            raise UserError(f"{where}: unknown key '{key}'. {suggest(key, kind.model_fields)}") from error
+        raise UserError(f"{where}: {key}: {problem['msg']}.") from error
