@@ -1,19 +1,239 @@
 """What to generate: the rules for every declared parameter, as a TOML file holds them."""
 
-from typing import Any, Literal
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+import tomli_w
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from motorforge.errors import UserError, suggest
+from motorforge.motor.parameters import MotorParameters
+from motorforge.motor.sampling import sample_motor
+from motorforge.parameters import Parameters, Rules, resolve_rules
+from motorforge.scans.atomic import whole_file
+from motorforge.scans.classes import MOTOR, ClassSet
+from motorforge.scenes.clamp.parameters import ClampParameters
+from motorforge.scenes.crop import Crop
+from motorforge.scenes.own.tables import CropBox, Group, Jitter, Part, PlacedCamera, PlacedMotor, Table
+from motorforge.sensors.defects import ALL_OFF, Defects
+from motorforge.sensors.presets import SensorParameters
+from motorforge.sensors.viewpoint import Viewpoint
+from motorforge.splits import Splits
+
+MAX_COUNT = 10_000_000
+MAX_SEED = 2**63 - 1
+MAX_FILE_BYTES = 20_000_000
+
+RULE_TABLES: dict[str, type[Parameters]] = {
+    "motor": MotorParameters,
+    "clamp": ClampParameters,
+    "crop": Crop,
+    "viewpoint": Viewpoint,
+    "sensor": SensorParameters,
+    "defects": Defects,
+}
+"""The tables that hold rules, and what they are rules for."""
 
 
-class Config(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    scene: Literal["clamp"] = "clamp"
+class Config(Table):
+    scene: Literal["clamp", "meshes"] = "clamp"
+    """By default `meshes` where there are groups or motors and no group is clamped."""
+    seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
+    count: int = Field(10, ge=1, le=MAX_COUNT, strict=True)
+    point_details: bool = False
+    """Also store each point's colour, sensor and pixel."""
+    splits: Splits = Field(default_factory=Splits)
     motor: dict[str, Any] = {}
     clamp: dict[str, Any] = {}
     crop: dict[str, Any] = {}
     viewpoint: dict[str, Any] = {}
     sensor: dict[str, Any] = {}
     defects: dict[str, Any] = {}
-    point_details: bool = False
-    """Also store each point's colour, sensor and pixel."""
+    classes: tuple[str, ...] = Field(MOTOR.names, min_length=2, max_length=1000)
+    groups: list[Group] = []
+    motors: list[PlacedMotor] = Field([], max_length=1000)
+    cameras: list[PlacedCamera] = Field([], max_length=100)
+    crop_box: CropBox | None = None
+
+    @model_validator(mode="after")
+    def _usual_scene(self) -> "Config":
+        if "scene" not in self.model_fields_set and (self.groups or self.motors) and not self.clamped:
+            self.__dict__["scene"] = "meshes"
+        return self
+
+    @property
+    def class_set(self) -> ClassSet:
+        return ClassSet(self.classes)
+
+    @property
+    def clamped(self) -> list[Group]:
+        return [group for group in self.groups if group.clamped]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for group in self.groups for part in group.parts]
+
+    def tables(self, rename: Callable[[Path], str] = str) -> dict[str, Any]:
+        """Plain data that `parse_config` reads back. `rename` says how to write a mesh file's path."""
+        tables: dict[str, Any] = {"scene": self.scene, "seed": self.seed}
+        tables |= self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        for group in tables.get("groups", []):
+            for part in group["parts"]:
+                part["file"] = rename(Path(part["file"]))
+        return tables
+
+
+def load_config(path: Path | str) -> Config:
+    """Read and check a TOML file. Mesh files are found from its folder."""
+    path = Path(path)
+    if not path.exists():
+        raise UserError(f"The config {path} does not exist.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is past the limit of {MAX_FILE_BYTES // 10**6} MB for a config.")
+    try:
+        return parse_config(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from error
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def save_config(config: Config, path: Path | str, heading: str = "") -> None:
+    """Mesh files in or below the config's folder get relative paths, so that the folder can be moved."""
+    folder = Path(path).absolute().parent
+    tables = config.tables(lambda file: (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix())
+    with whole_file(Path(path)) as stream:
+        stream.write((heading + tomli_w.dumps(tables)).encode())
+
+
+def parse_config(tables: Mapping[str, Any], folder: Path | str = "") -> Config:
+    """A checked config from a TOML file's tables. Relative mesh paths start at `folder`."""
+    try:
+        config = Config.model_validate(tables, context=folder)
+    except ValidationError as error:
+        # A misspelt key also counts as a missing one, and the spelling is what helps.
+        raise UserError(_complaint(min(error.errors(), key=lambda e: e["type"] != "extra_forbidden"))) from error
+    check_config(config)
+    return config
+
+
+def with_options(
+    config: Config,
+    *,
+    count: int | None = None,
+    seed: int | None = None,
+    scene: str | None = None,
+    sensor: str | None = None,
+    crop: bool = True,
+    clean: bool = False,
+) -> Config:
+    """A checked copy with the command line's options laid over it."""
+    given = {"count": count, "seed": seed, "scene": scene}
+    tables = config.tables() | {key: value for key, value in given.items() if value is not None}
+    if sensor is not None:
+        tables = merged(tables, {"sensor": {"preset": sensor}})
+        for camera in tables.get("cameras", []):
+            camera.get("sensor", {}).pop("preset", None)
+    if not crop:
+        tables = merged(tables, {"crop": {"enabled": False}})
+    return parse_config(merged(tables, {"defects": ALL_OFF}) if clean else tables)
+
+
+def merged(rules: Rules, over: Rules) -> dict[str, Any]:
+    """Nested tables, with those of `over` winning."""
+    result = dict(rules)
+    for key, rule in over.items():
+        below = result.get(key)
+        result[key] = merged(below, rule) if isinstance(rule, Mapping) and isinstance(below, Mapping) else rule
+    return result
+
+
+def check_config(config: Config) -> None:
+    """Raise a `UserError` for whatever can be known to be wrong without opening a mesh file."""
+    for name, group in RULE_TABLES.items():
+        resolve_rules(group, getattr(config, name), name)
+    for name in ("groups", "motors", "cameras"):
+        for number, placed in enumerate(getattr(config, name), start=1):
+            resolve_rules(Jitter, placed.jitter, f"{name}[{number}].jitter")
+    for number, camera in enumerate(config.cameras, start=1):
+        resolve_rules(SensorParameters, camera.sensor, f"cameras[{number}].sensor")
+    names = [group.name for group in config.groups if group.name]
+    for number, motor in enumerate(config.motors, start=1):
+        resolve_rules(MotorParameters, motor.parameters, f"motors[{number}].parameters")
+        if motor.group is not None and motor.group not in names:
+            raise UserError(f"motors[{number}].group: no group is named '{motor.group}'. {suggest(motor.group, names)}")
+    _check_scene(config)
+    rules = [merged(config.motor, motor.parameters) for motor in config.motors]
+    rules += [config.motor] if config.scene == "clamp" and not config.clamped else []
+    _check_classes(config, needs_motor=bool(rules))
+    for motor_rules in rules:
+        sample_motor(motor_rules, np.random.default_rng(0))
+
+
+def _check_scene(config: Config) -> None:
+    """A table that the scene would not use is a mistake, and never passed over."""
+    meshes, clamped = config.scene == "meshes", config.clamped
+    mistakes = {
+        "The scene 'meshes' needs [[groups]] of mesh files, or [[motors]].": meshes
+        and not (config.groups or config.motors),
+        "The clamp holds only one group.": len(clamped) > 1,
+        "A clamped group needs the scene 'clamp'.": config.scene != "clamp" and clamped,
+        "A clamped group is moved by [clamp.placement], so it takes no jitter or position.": any(
+            group.jitter or group.position for group in clamped
+        ),
+        "[clamp] has no effect in the scene 'meshes'. Set clamped = true on a group, or scene = 'clamp'.": meshes
+        and config.clamp,
+        "[motor] has no effect, as the scene has no parametric motor. Place one with [[motors]].": (meshes or clamped)
+        and config.motor
+        and not config.motors,
+        "[viewpoint] has no effect beside [[cameras]]. Give the cameras a jitter.": config.cameras and config.viewpoint,
+        "[crop_box] replaces the sizes and margin in [crop]. Keep one of the two.": config.crop_box
+        and set(config.crop) - {"enabled"},
+    }
+    for message, made in mistakes.items():
+        if made:
+            raise UserError(message)
+
+
+def _check_classes(config: Config, needs_motor: bool) -> None:
+    if "" in config.classes or len(set(config.classes)) < len(config.classes):
+        raise UserError("classes: each needs a name of its own.")
+    if needs_motor and (missing := [name for name in MOTOR.names[1:] if name not in config.classes]):
+        raise UserError(f"classes: a scene with a parametric motor also needs {', '.join(missing)}.")
+    for part in config.parts:
+        if part.class_name not in config.classes:
+            hint = suggest(part.class_name, config.classes)
+            raise UserError(f"The class '{part.class_name}' of {part.file.name} is not in `classes`. {hint}")
+
+
+def _complaint(error: Mapping[str, Any]) -> str:
+    steps, kind = error["loc"], error["type"]
+    name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    if kind == "extra_forbidden":
+        homes = [table for table, group in RULE_TABLES.items() if len(steps) == 1 and name in group.model_fields]
+        hint = f"Did you mean '{homes[0]}.{name}'?" if homes else suggest(steps[-1], _keys_at(steps[:-1]))
+        return f"Unknown key '{name}'. {hint}"
+    if kind == "missing":
+        return f"{name} is missing."
+    if kind == "value_error":
+        return f"{name}: {error['ctx']['error']}"
+    if kind in ("dict_type", "model_type"):
+        return f"{name} is a table, as in [{name}], not {error['input']!r:.60}."
+    if kind == "list_type":
+        return f"{name} is a list of tables. Write its heading in double brackets."
+    return f"{name}: {error['msg'].replace('Input', 'it').lower()}, not {error['input']!r:.60}."
+
+
+def _keys_at(steps: tuple[int | str, ...]) -> list[str]:
+    """The keys of the table that a path leads to."""
+    fields = Config.model_fields
+    for step in steps:
+        if isinstance(step, str):
+            kinds = (fields[step].annotation, *get_args(fields[step].annotation))
+            fields = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)).model_fields
+    return [field.alias or name for name, field in fields.items()]

@@ -5,10 +5,11 @@ import sys
 from cyclopts import App
 
 from motorforge import __version__
-from motorforge.cli import files
+from motorforge.cli import files, generate
 from motorforge.errors import UserError
 
 app = App(name="motorforge", version=__version__, help="Make, inspect and convert labelled 3D scans.")
+app.command(generate.generate)
 files.register(app)
 
 
@@ -18,6 +19,9 @@ def run(command: App, arguments: list[str] | None = None) -> None:
         command(arguments)
     except (UserError, OSError) as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)
 
 
 def main() -> None:
