@@ -5,11 +5,12 @@ import sys
 from cyclopts import App
 
 from motorforge import __version__
-from motorforge.cli import files, generate
+from motorforge.cli import files, generate, motor
 from motorforge.errors import UserError
 
 app = App(name="motorforge", version=__version__, help="Make, inspect and convert labelled 3D scans.")
 app.command(generate.generate)
+app.command(motor.motor)
 files.register(app)
 
 
