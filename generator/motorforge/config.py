@@ -14,11 +14,15 @@ from motorforge.motor.parameters import MotorParameters
 from motorforge.motor.sampling import sample_motor
 from motorforge.parameters import Parameters, Rules, resolve_rules
 from motorforge.scans.atomic import whole_file
-from motorforge.scans.classes import MOTOR, ClassSet
+from motorforge.scans.classes import MOTOR, WORKCELL, ClassSet
 from motorforge.scenes.clamp.parameters import ClampParameters
 from motorforge.scenes.crop import Crop
 from motorforge.scenes.own.tables import CropBox, Group, Jitter, Part, PlacedCamera, PlacedMotor, Table
+from motorforge.scenes.workcell.parameters import WorkcellParameters
+from motorforge.scenes.workcell.rig import LidarRig
+from motorforge.scenes.workcell.tables import PlacedLidar, Sequence
 from motorforge.sensors.defects import ALL_OFF, Defects
+from motorforge.sensors.lidar_presets import LIDARS
 from motorforge.sensors.presets import SensorParameters
 from motorforge.sensors.viewpoint import Viewpoint
 from motorforge.splits import Splits
@@ -34,12 +38,14 @@ RULE_TABLES: dict[str, type[Parameters]] = {
     "viewpoint": Viewpoint,
     "sensor": SensorParameters,
     "defects": Defects,
+    "workcell": WorkcellParameters,
+    "lidar": LidarRig,
 }
 """The tables that hold rules, and what they are rules for."""
 
 
 class Config(Table):
-    scene: Literal["clamp", "meshes"] = "clamp"
+    scene: Literal["clamp", "workcell", "meshes"] = "clamp"
     """By default `meshes` where there are groups or motors and no group is clamped."""
     seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
     count: int = Field(10, ge=1, le=MAX_COUNT, strict=True)
@@ -52,17 +58,27 @@ class Config(Table):
     viewpoint: dict[str, Any] = {}
     sensor: dict[str, Any] = {}
     defects: dict[str, Any] = {}
+    workcell: dict[str, Any] = {}
+    lidar: dict[str, Any] = {}
+    sequence: Sequence = Sequence()
     classes: tuple[str, ...] = Field(MOTOR.names, min_length=2, max_length=1000)
     groups: list[Group] = []
     motors: list[PlacedMotor] = Field([], max_length=1000)
     cameras: list[PlacedCamera] = Field([], max_length=100)
+    lidars: list[PlacedLidar] = Field([], max_length=25)
     crop_box: CropBox | None = None
 
     @model_validator(mode="after")
     def _usual_scene(self) -> "Config":
         if "scene" not in self.model_fields_set and (self.groups or self.motors) and not self.clamped:
             self.__dict__["scene"] = "meshes"
+        if self.scene == "workcell" and "classes" not in self.model_fields_set:
+            self.__dict__["classes"] = WORKCELL.names
         return self
+
+    @property
+    def has_lidars(self) -> bool:
+        return bool(self.lidars or (self.scene == "workcell" and (self.lidar or not self.cameras)))
 
     @property
     def class_set(self) -> ClassSet:
@@ -136,9 +152,11 @@ def with_options(
     given = {"count": count, "seed": seed, "scene": scene}
     tables = config.tables() | {key: value for key, value in given.items() if value is not None}
     if sensor is not None:
-        tables = merged(tables, {"sensor": {"preset": sensor}})
-        for camera in tables.get("cameras", []):
-            camera.get("sensor", {}).pop("preset", None)
+        is_lidar = sensor in LIDARS or (tables["scene"] == "workcell" and not config.cameras)
+        table, placed = ("lidar", "lidars") if is_lidar else ("sensor", "cameras")
+        tables = merged(tables, {table: {"preset": sensor}})
+        for device in tables.get(placed, []):
+            device.get(table, {}).pop("preset", None)
     if not crop:
         tables = merged(tables, {"crop": {"enabled": False}})
     return parse_config(merged(tables, {"defects": ALL_OFF}) if clean else tables)
@@ -157,11 +175,13 @@ def check_config(config: Config) -> None:
     """Raise a `UserError` for whatever can be known to be wrong without opening a mesh file."""
     for name, group in RULE_TABLES.items():
         resolve_rules(group, getattr(config, name), name)
-    for name in ("groups", "motors", "cameras"):
+    for name in ("groups", "motors", "cameras", "lidars"):
         for number, placed in enumerate(getattr(config, name), start=1):
             resolve_rules(Jitter, placed.jitter, f"{name}[{number}].jitter")
     for number, camera in enumerate(config.cameras, start=1):
         resolve_rules(SensorParameters, camera.sensor, f"cameras[{number}].sensor")
+    for number, lidar in enumerate(config.lidars, start=1):
+        resolve_rules(LidarRig, lidar.lidar, f"lidars[{number}].lidar")
     names = [group.name for group in config.groups if group.name]
     for number, motor in enumerate(config.motors, start=1):
         resolve_rules(MotorParameters, motor.parameters, f"motors[{number}].parameters")
@@ -195,9 +215,25 @@ def _check_scene(config: Config) -> None:
         "[crop_box] replaces the sizes and margin in [crop]. Keep one of the two.": config.crop_box
         and set(config.crop) - {"enabled"},
     }
-    for message, made in mistakes.items():
+    for message, made in (mistakes | _workcell_mistakes(config)).items():
         if made:
             raise UserError(message)
+
+
+def _workcell_mistakes(config: Config) -> dict[str, Any]:
+    if config.scene != "workcell":
+        return {
+            "[workcell] and [sequence] need the scene 'workcell'.": config.workcell or config.sequence != Sequence(),
+            "A LiDAR needs the scene 'workcell', or a place in [[lidars]].": config.lidar and not config.lidars,
+            "[viewpoint] has no effect beside [[lidars]].": config.lidars and config.viewpoint,
+        }
+    return {
+        "[clamp] and [viewpoint] have no effect in a workcell.": config.clamp or config.viewpoint,
+        "[motor] has no effect in a workcell without [[motors]].": config.motor and not config.motors,
+        "[sensor] is for [[cameras]]. A workcell's LiDARs are set in [lidar].": config.sensor and not config.cameras,
+        "A workcell is cropped to [workcell.room], not to the sizes in [crop].": set(config.crop) - {"enabled"},
+        f"classes: a workcell's start with {', '.join(WORKCELL.names)}.": not WORKCELL.is_start_of(config.class_set),
+    }
 
 
 def _check_classes(config: Config, needs_motor: bool) -> None:

@@ -22,6 +22,10 @@ def identity(config: Config) -> str:
     facts = config.tables(lambda file: f"{hashes[file]}/{file.name}")
     facts.pop("count", None)
     facts |= {name: resolve_rules(group, getattr(config, name)) for name, group in RULE_TABLES.items()}
+    # Tables that a dataset cannot use stay out, so that a change to workcells leaves motor datasets as they are.
+    for name, used in (("workcell", config.scene == "workcell"), ("lidar", config.has_lidars)):
+        if not used:
+            del facts[name]
     # With own meshes, a size or distance that is left out fits itself, so it differs from the default written out.
     unfitted = sorted([*config.crop, *config.viewpoint]) if config.groups or config.motors else []
     facts |= {"seed": str(config.seed), "splits": config.splits.shares(), "unfitted": unfitted}

@@ -38,8 +38,9 @@ def generate(
         seed: Different seeds share no scenes. By default the config's seed, or 0.
         workers: How many processes. By default one for each core.
         config: A TOML file of rules for motor, scene and sensor, or of your own meshes.
-        scene: clamp, or meshes for those that the config names.
-        sensor: A preset, such as zivid-one-plus-m (the default), blensor-tof or realsense-d435.
+        scene: clamp, workcell, or meshes for those that the config names.
+        sensor: A preset, such as zivid-one-plus-m (the default), blensor-tof or realsense-d435; for a workcell a LiDAR,
+            such as ouster-os0-128 (the default) or velodyne-hdl-64e.
         no_crop: Keep the whole frame.
         clean: Switch every sensor defect off.
         shard: I/N makes only the I-th of N even shares, counting from 0. Shards share one folder.

@@ -33,6 +33,8 @@ class Lidar:
     errors: LidarErrors = field(default_factory=LidarErrors)
     unit: Streams = field(default_factory=lambda: Streams(0))
     """Draws the errors that stay the same from frame to frame."""
+    window: float = 360.0
+    """Degrees of each turn, centred on +x, in which it reports."""
 
     def record(self) -> SensorRecord:
         """The intrinsics take (azimuth, elevation, 1) in radians to (column, beam, 1)."""
@@ -45,6 +47,8 @@ class Lidar:
     def measure(self, scene: Scene, geometry: Geometry, defects: Defects, streams: Streams) -> Returns:
         pose = self.world_from_sensor @ self._misregistration() if defects.noise else self.world_from_sensor
         ranges, triangles = sweep(geometry, self.model, pose)
+        shut = math.floor(self.window / 720 * self.model.columns) + 1
+        ranges[:, shut : self.model.columns - shut + 1] = 0
         everything = np.arange(ranges.size, dtype=np.int32)
         rays = self._inside(everything, ranges.ravel(), scene.crop, _CROP_MARGIN)
         echoes = Echoes(rays, ranges.ravel()[rays], triangles.ravel()[rays])

@@ -12,6 +12,7 @@ from motorforge.sensors.lidar_presets import LidarModel
 _PULSE_LENGTH = 0.45
 """Echoes closer together than this many metres merge into one."""
 _SAME_SURFACE = 0.12
+_ALONG_BEAM = np.array([1, 1, 1, 1, 4, 1, 1, 1, 1], np.float32)
 
 
 class LidarErrors(Parameters):
@@ -49,10 +50,10 @@ def widen_beams(
 
 def add_noise(echoes: Echoes, strength: np.ndarray, model: LidarModel, scale: float, rng: np.random.Generator) -> None:
     """Partly alike along each beam's line, and greater where the echo is weak."""
-    white = rng.standard_normal(len(echoes.rays), np.float32)
-    wavy = smooth_noise((len(echoes.rays), 1), 5, rng)[:, 0]
-    weakness = np.sqrt(np.float32(1) + np.float32(0.015) / np.maximum(strength, np.float32(0.002)))
-    echoes.ranges += np.float32(model.noise * scale * 0.5**0.5) * weakness * (white + wavy)
+    white = rng.standard_normal(len(echoes.rays) + len(_ALONG_BEAM) - 1, np.float32)
+    wavy = np.convolve(white, _ALONG_BEAM / np.linalg.norm(_ALONG_BEAM), "valid")
+    weakness = np.sqrt(np.float32(1) + np.float32(0.03) / np.maximum(strength, np.float32(0.003)))
+    echoes.ranges += np.float32(model.noise * scale) * weakness * wavy
 
 
 def blotches(echoes: Echoes, model: LidarModel, size: float, rng: np.random.Generator) -> np.ndarray:

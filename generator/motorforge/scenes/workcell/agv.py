@@ -8,7 +8,7 @@ from motorforge.scenes.workcell.furniture import legs, slab
 from motorforge.scenes.workcell.parameters import Load
 from motorforge.shapes import loft, rod
 
-LOADS: tuple[Load, ...] = ("mast", "mast", "mast", "mast", "none", "boxes", "rack")
+LOADS: tuple[Load, ...] = (*["mast"] * 7, "none", "none", "boxes", "rack")
 
 
 def agv_size(rng: np.random.Generator) -> tuple[float, float, float]:
@@ -44,7 +44,7 @@ def cargo(load: Load, length: float, width: float, deck: float, rng: np.random.G
 def _mast(length: float, width: float, deck: float, rng: np.random.Generator) -> list[Mesh]:
     """A post near one end, with a screen, and perhaps a beacon and a bar or tray across it."""
     x, top = rng.choice([-1, 1]) * length * rng.uniform(0.25, 0.52), rng.uniform(0.95, 1.45)
-    post = rng.uniform(0.04, 0.14, 2)
+    post = rng.uniform(0.04, 0.15, 2)
     meshes = [slab(x, 0, *post, deck - 0.1, top - 0.05)]
     if rng.random() < 0.85:
         screen = slab(0, 0, rng.uniform(0.03, 0.14), rng.uniform(0.18, 0.4), -rng.uniform(0.1, 0.25), 0)

@@ -1,8 +1,7 @@
 """The whole workcell scene."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from motorforge.mesh import join
 from motorforge.scans.classes import WORKCELL
 from motorforge.scans.scan import Scan
 from motorforge.scenes.distance import mesh_distance
-from motorforge.scenes.scene import Body, Scene
+from motorforge.scenes.scene import Scene
 from motorforge.scenes.workcell.actors import END, Moment
 from motorforge.scenes.workcell.floor_plan import FloorPlan
 from motorforge.scenes.workcell.layout import Layout
@@ -30,18 +29,17 @@ def workcell_scene(parameters: WorkcellParameters, streams: Streams, moment: Mom
     for class_name, finish, actors in (("robot", "casing", layout.arms), ("human", "cloth", layout.workers)):
         for number, actor in enumerate(actors, start=1):
             bodies.append(body(f"{class_name}_{number}", [actor.mesh(moment)], class_name, finish, rng))
-    attributes: dict[str, Any] = {
-        "human_robot_distance": human_robot_distance(bodies),
-        "floor_band": room.floor_band,
-        "workcell_parameters": parameters.model_dump_json(),
-    }
-    return Scene(tuple(bodies), WORKCELL, crop_box(room) if crop else None, attributes)
+    attributes = {"floor_band": room.floor_band, "workcell_parameters": parameters.model_dump_json()}
+    return with_distance(Scene(tuple(bodies), WORKCELL, crop_box(room) if crop else None, attributes))
 
 
-def human_robot_distance(bodies: Sequence[Body]) -> float:
-    """Between the nearest surfaces of any person and any robot, seen or not. Infinite if either is missing."""
-    humans, robots = ([b.mesh for b in bodies if b.label == WORKCELL.id_of(name)] for name in ("human", "robot"))
-    return mesh_distance(join(humans), join(robots)) if humans and robots else float("inf")
+def with_distance(scene: Scene) -> Scene:
+    """Store the gap between the nearest person and robot, seen or not. It is infinite if either is missing."""
+    if not WORKCELL.is_start_of(scene.classes):
+        return scene
+    humans, robots = ([b.mesh for b in scene.bodies if b.label == WORKCELL.id_of(name)] for name in ("human", "robot"))
+    distance = mesh_distance(join(humans), join(robots)) if humans and robots else math.inf
+    return replace(scene, attributes=scene.attributes | {"human_robot_distance": distance})
 
 
 def with_floor_band(scan: Scan) -> Scan:

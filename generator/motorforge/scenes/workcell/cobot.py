@@ -42,6 +42,8 @@ _CHAINS = {
         Joint("z", (-170, 170), ((0, 0, 0.04),), 0.6),
     ),
 }
+_WORKING_SHARE = 0.55
+"""Of the arms, whose tool points down."""
 _SWING = 25
 """The most that a joint moves either way in a sequence, in degrees."""
 
@@ -71,12 +73,15 @@ class Cobot:
         """At random joint angles that keep the arm above what it stands on, all through its swing."""
         chain = _CHAINS[str(rng.choice(list(_CHAINS))) if robots.axes == "any" else robots.axes]
         reach = robots.reach * rng.uniform(0.85, 1.15)
-        radius, tool = reach**0.5 * rng.uniform(0.06, 0.095), (rng.uniform(0.06, 0.2), rng.uniform(0.05, 0.18))
+        radius, tool = reach**0.5 * rng.uniform(0.062, 0.105), (rng.uniform(0.06, 0.2), rng.uniform(0.05, 0.18))
         low, high = np.array([joint.limits for joint in chain]).T
-        pace = robots.joint_speed / _SWING
+        pace, working = robots.joint_speed / _SWING, rng.random() < _WORKING_SHARE
         while True:
             swings = rng.uniform(-_SWING, _SWING, len(chain)) * rng.random()
             cobot = cls(chain, reach, radius, tool, rng.uniform(low, high), swings, pace)
+            flange, tip, _ = cobot.links()[-1]
+            if working and flange[2] - tip[2] < 0.7 * tool[0]:
+                continue
             if all(cobot._clears_its_mount(share) for share in (0, -1, 1)):
                 return cobot
 

@@ -1,7 +1,8 @@
 """Which floor is taken, and where there is room for more."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,13 +28,20 @@ class Spot:
     def pose(self, progress: float = 1.0) -> np.ndarray:
         return translation(self.x, self.y) @ rotation(z=self.heading) @ translation(self.travel * (progress - 1))
 
+    @cached_property
+    def _reach(self) -> float:
+        return math.hypot(self.depth / 2 + self.travel, self.width / 2)
+
+    @cached_property
     def corners(self) -> list[tuple[float, float]]:
         cos, sin = math.cos(math.radians(self.heading)), math.sin(math.radians(self.heading))
         along, across = (-self.depth / 2 - self.travel, self.depth / 2), (-self.width / 2, self.width / 2)
         return [(self.x + a * cos - b * sin, self.y + a * sin + b * cos) for a in along for b in across]
 
     def overlaps(self, other: "Spot") -> bool:
-        mine, theirs = self.corners(), other.corners()
+        if math.hypot(self.x - other.x, self.y - other.y) > self._reach + other._reach + 2 * _CLEARANCE:
+            return False
+        mine, theirs = self.corners, other.corners
         for heading in (self.heading, self.heading + 90, other.heading, other.heading + 90):
             cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
             one, two = [x * cos + y * sin for x, y in mine], [x * cos + y * sin for x, y in theirs]
@@ -62,7 +70,7 @@ class FloorPlan:
         return not any(spot.overlaps(other) for other in self.taken)
 
     def is_inside(self, spot: Spot) -> bool:
-        return all(abs(x) < self.length / 2 and abs(y) < self.width / 2 for x, y in spot.corners())
+        return all(abs(x) < self.length / 2 and abs(y) < self.width / 2 for x, y in spot.corners)
 
     def take_side(self, depth: float, width: float, rng: np.random.Generator) -> Spot | None:
         """With its back to a side. On an open side it may stand partly outside the cell."""
@@ -79,8 +87,7 @@ class FloorPlan:
         """Wholly inside the cell. The way is shortened until it fits."""
         for attempt in range(2 * _TRIES):
             x, y, heading = ((rng.random(3) - 0.5) * (self.length, self.width, 360)).tolist()
-            spot = Spot(x, y, heading, depth, width)
-            spot = replace(spot, travel=min(travel, self.length) * max(1 - attempt / _TRIES, 0))
+            spot = Spot(x, y, heading, depth, width, min(travel, self.length) * max(1 - attempt / _TRIES, 0))
             if self.is_inside(spot) and self.is_free(spot):
                 self.taken.append(spot)
                 return spot

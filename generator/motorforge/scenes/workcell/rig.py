@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from motorforge.parameters import Parameters, choice, number
+from motorforge.parameters import Parameters, Rules, choice, number, sample
 from motorforge.poses import rotation, translation
 from motorforge.scenes.workcell.parameters import Room
 from motorforge.scenes.workcell.room import MAX_WALL_INSET
@@ -23,7 +23,14 @@ class LidarRig(Parameters):
     tilt: float = number(
         0, "", (-2, 2), (-0.5, 0.3), "Tilt further down than the cell's middle, in half vertical fields of view"
     )
+    window: float = number(360, "deg", (20, 360), (170, 300), "Part of each turn that is kept, centred on the cell")
     errors: LidarErrors = LidarErrors()
+
+
+def placed_lidar(rules: Rules, world_from_sensor: np.ndarray, streams: Streams) -> Lidar:
+    """It may face any way, so it keeps its whole turn unless a rule says otherwise."""
+    rig = sample(LidarRig, {"window": 360, **rules}, streams("lidar"))
+    return Lidar(LIDARS[rig.preset], world_from_sensor, rig.errors, streams, rig.window)
 
 
 def mount_lidars(rig: LidarRig, room: Room, streams: Streams) -> tuple[Lidar, ...]:
@@ -40,5 +47,5 @@ def mount_lidars(rig: LidarRig, room: Room, streams: Streams) -> tuple[Lidar, ..
         down = math.degrees(math.atan2(z - _AIM_HEIGHT, math.hypot(x, y)))
         pitch = down + (highest + lowest) / 2 + rig.tilt * (highest - lowest) / 2
         pose = translation(x, y, z) @ rotation(rng.normal(0, 2), pitch, math.degrees(math.atan2(-y, -x)))
-        lidars.append(Lidar(model, pose, rig.errors, streams.child(index)))
+        lidars.append(Lidar(model, pose, rig.errors, streams.child(index), rig.window))
     return tuple(lidars)
