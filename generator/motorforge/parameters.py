@@ -3,8 +3,8 @@
 A declaration gives type, unit, valid range, sampling range and description. Sidebar properties, config checks,
 sampling, stored metadata and the reference table all read it through `declarations`.
 
-Rules mirror the declared tree, as a TOML table does. A parameter's rule is a value (locked), `[low, high]` for a number,
-a list of choices, or `{value = 40, tolerance = 2}`. Without a rule it is drawn from its sampling range.
+Rules mirror the declared tree, as a TOML table does. A parameter's rule is a value (locked), `[low, high]` for a
+number, a list of choices, or `{value = 40, tolerance = 2}`. Without a rule it is drawn from its sampling range.
 """
 
 import functools

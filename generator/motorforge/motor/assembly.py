@@ -99,7 +99,7 @@ def _screws(layout: Layout, motor_from_head: np.ndarray) -> list[Part]:
     seats = [
         (
             "cover",
-            translation(*boss.centre, layout.seat + GAP),
+            translation(boss.centre[0], boss.centre[1], layout.seat + GAP),
             layout.seat - layout.rim + boss.depth - 0.3,
             (0, 0, 115),
         )

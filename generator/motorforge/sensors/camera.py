@@ -137,7 +137,7 @@ def _unproject(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`m` is world_from_sensor, and `corner` the window's first pixel in the whole image."""
     fx, fy, cx, cy = lens
-    count = np.count_nonzero(depth)
+    count = int(np.count_nonzero(depth))
     points, instances, pixels = np.empty((count, 3), np.float32), np.empty(count, np.int32), np.empty(count, np.int32)
     count = 0
     for row in range(depth.shape[0]):

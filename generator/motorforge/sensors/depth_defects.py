@@ -38,9 +38,9 @@ def round_edges(depth: np.ndarray, facing: np.ndarray, sigma: float, step: float
     if sigma < 0.2:
         return
     weights = np.exp(-0.5 * (np.arange(math.ceil(2.2 * sigma) + 1) / sigma) ** 2).astype(np.float32)
-    flat, across = depth.ravel(), np.empty(depth.size, np.float32)
-    _filter_along(flat, across, 1, weights, np.float32(1 / step**2))
-    _filter_along(across, flat, depth.shape[1], weights, np.float32(1 / step**2))
+    across = np.empty_like(depth)
+    _filter_along(depth, across, False, weights, np.float32(1 / step**2))
+    _filter_along(across, depth, True, weights, np.float32(1 / step**2))
     _spread_light(facing, round(1.2 * sigma))
 
 
@@ -108,7 +108,7 @@ def add_outliers(
     if not count:
         return np.empty(0, np.int64)
     anywhere = rng.integers(flat.size, size=int(0.05 * count * flat.size / measured) + 1)
-    sources = edges if len(edges) else anywhere
+    sources = edges if len(edges) else rng.integers(flat.size, size=10 * count)
     singles = np.concatenate([anywhere, rng.choice(sources, int(0.5 * count))])
     low, high = np.log(_STRAY_DISTANCE)
     offsets = np.exp(rng.uniform(low, high, len(singles))) * rng.choice([-1, 1], len(singles))
@@ -150,27 +150,26 @@ def _add_bumps(
 
 
 @kernel
-def _filter_along(source: np.ndarray, target: np.ndarray, stride: int, weights: np.ndarray, falloff: float) -> None:
-    """One pass over a flattened image, in blocks that stay in the cache and loops that vectorise."""
-    block, zero, one = 1024, np.float32(0), np.float32(1)
-    shifts, totals = np.empty(block, np.float32), np.empty(block, np.float32)
-    for start in range(0, len(source), block):
-        end = min(start + block, len(source))
+def _filter_along(source: np.ndarray, target: np.ndarray, down: bool, weights: np.ndarray, falloff: np.float32) -> None:
+    """One pass, down or across, in loops over whole rows so that they vectorise."""
+    (rows, columns), zero, one = source.shape, np.float32(0), np.float32(1)
+    shifts, totals = np.empty(columns, np.float32), np.empty(columns, np.float32)
+    for row in range(rows):
         shifts[:], totals[:] = zero, one
         for tap in range(1 - len(weights), len(weights)):
-            offset, weight = tap * stride, weights[abs(tap)]
-            low, high = max(start, -offset), min(end, len(source) - offset)
-            if tap == 0 or high <= low:
+            other, offset = (row + tap, 0) if down else (row, tap)
+            low, high, weight = max(0, -offset), min(columns, columns - offset), weights[abs(tap)]
+            if tap == 0 or high <= low or not 0 <= other < rows:
                 continue
-            here, there = source[low:high], source[low + offset : high + offset]
-            shift, total = shifts[low - start : high - start], totals[low - start : high - start]
+            here, there = source[row, low:high], source[other, low + offset : high + offset]
+            shift, total = shifts[low:high], totals[low:high]
             for i in range(len(here)):
                 difference = there[i] - here[i]
                 likeness = max(one - difference * difference * falloff, zero)
                 shift[i] += weight * likeness * likeness * difference
                 total[i] += weight * likeness * likeness
-        here, out = source[start:end], target[start:end]
-        for i in range(len(here)):
+        here, out = source[row], target[row]
+        for i in range(columns):
             out[i] = here[i] + shifts[i] / totals[i] if here[i] > 0 else zero
 
 
