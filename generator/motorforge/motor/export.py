@@ -81,14 +81,14 @@ def _check_free(out: Path, contents: dict[str, bytes]) -> None:
 
 
 def _encode(bodies: Sequence[Body], format: MeshFormat) -> bytes:
-    if format == "glb":
+    if format in ("glb", "obj"):
         scene = trimesh.Scene()
         for body in bodies:
-            scene.add_geometry(_coloured(body), node_name=body.name, geom_name=body.name)
-        return bytes(scene.export(file_type="glb"))
-    if format == "obj":
-        named = trimesh.Scene({body.name: _trimesh(body.mesh) for body in bodies})
-        return str(named.export(file_type="obj", include_normals=False, include_texture=False, header=None)).encode()
+            shape = _coloured(body) if format == "glb" else _trimesh(body.mesh)
+            scene.add_geometry(shape, node_name=body.name, geom_name=body.name)
+        if format == "glb":
+            return bytes(scene.export(file_type="glb"))
+        return str(scene.export(file_type="obj", include_normals=False, include_texture=False, header=None)).encode()
     encoded: Any = _trimesh(join([body.mesh for body in bodies])).export(file_type=format)
     return bytes(encoded)
 

@@ -1,8 +1,8 @@
 """Read a user's mesh file."""
 
-import codecs
 import functools
 import io
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,9 @@ def _pieces(file: Path, *version: int) -> list[tuple[list[str], Mesh]]:
 
     kind, data = format_of(file), file.read_bytes()
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            # numpy 1 only warns where it stops at a word that is not a number.
+            warnings.filterwarnings("error", "string or file could not be read")
             source = io.BytesIO(_as_trimesh_needs(data, kind))
             scene: Any = trimesh.load(source, kind, force="scene", process=False, skip_materials=True)
         pieces = []
@@ -73,7 +75,19 @@ def _pieces(file: Path, *version: int) -> list[tuple[list[str], Mesh]]:
 
 
 def _as_trimesh_needs(data: bytes, kind: str) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8)
+    """Text as plain UTF-8 with decimal points. trimesh would lose a first line that has a BOM."""
+    if kind == "glb" or (kind == "stl" and len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")):
+        return data
+    binary = b""
+    if kind == "ply" and b"format binary" in data[:100]:
+        end = data.index(b"end_header")
+        data, binary = data[:end], data[end:]
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
+    if kind == "ply" and not binary:
+        header, _, rows = text.partition("end_header")
+        if sum(map(int, re.findall(r"^element \S+ +(\d+)", header, re.MULTILINE))) > len(rows.strip().splitlines()):
+            raise ValueError("it has fewer rows than its header says")
+    return (re.sub(r"(?<=\d),(?=\d)", ".", text) if "," in text else text).encode() + binary
 
 
 def _lineage(node: str, parents: dict[str, str]) -> list[str]:
