@@ -61,6 +61,11 @@ def load_checkpoint(folder: Path, network: torch.nn.Module, optimizers: Sequence
 
 
 def check_same_run(folder: Path, stored: dict[str, Any], run: dict[str, Any]) -> None:
-    changed = [key for key, value in json.loads(json.dumps(run)).items() if stored.get(key) != value]
+    def given(fields: dict[str, Any]) -> dict[str, Any]:
+        """Unset fields do not count, so that a run outlives an upgrade that adds one."""
+        return {key: value for key, value in fields.items() if value is not None}
+
+    old, new = (json.loads(json.dumps(each), object_hook=given) for each in (stored, run))
+    changed = [key for key in run if old.get(key) != new.get(key)]
     if changed:
         raise UserError(f"{folder} holds a run with another {' and '.join(changed)}. Choose another folder.")

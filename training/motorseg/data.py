@@ -34,6 +34,11 @@ class Samples(Dataset[Sample]):
             raise UserError(f"{self.name(index)} is empty or has points that are not finite.")
         return self.sampler(scan, np.random.default_rng([self.seed, index]))
 
+    @property
+    def scans(self) -> int:
+        """In an epoch."""
+        return sum(_EPOCH_OF_FRESH_SCANS if own.size > _SHUFFLED_UP_TO else own.size for own in self.sources)
+
     def name(self, index: int) -> str:
         source, position = self._locate(index)
         return source.name(position)

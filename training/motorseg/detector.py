@@ -12,6 +12,7 @@ from motorforge.jit import kernel
 from motorforge.scans.classes import CLASS_SETS, IGNORE
 from motorforge.scans.cloud import measured_rows
 from motorforge.scans.units import Plausible, Unit, metres_per, resolve_unit
+from motorseg.clustering import NEEDED_CLASSES, can_cluster, clustered_screws
 from motorseg.hand_eye import checked_pose
 from motorseg.model import Model, load_model
 from motorseg.networks.network import Prediction, fast_bfloat16
@@ -29,6 +30,7 @@ class Detector:
         hand_eye: 4x4 `robot_from_scan`, with its translation in the points' unit, to get screws in the robot's frame.
         min_confidence: Screws below it are not reported.
         device: `cpu` or `cuda`; by default CUDA where there is one.
+        dbscan: Take the screws from the labels by the motor paper's post-processing, and not from the network.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class Detector:
         hand_eye: ArrayLike | None = None,
         min_confidence: float = 0.5,
         device: str | None = None,
+        dbscan: bool = False,
     ) -> None:
         if unit is not None:
             metres_per(unit)
@@ -48,6 +51,9 @@ class Detector:
             raise UserError("There is no CUDA device, or this torch was built without CUDA.")
         self.model = model if isinstance(model, Model) else load_model(model)
         self.classes, self.unit, self.min_confidence = self.model.task.classes, unit, min_confidence
+        self.dbscan = dbscan
+        if dbscan and not can_cluster(self.classes):
+            raise UserError(f"The paper's post-processing needs a model with the classes {', '.join(NEEDED_CLASSES)}.")
         self.hand_eye = None if hand_eye is None else checked_pose(hand_eye)
         self.device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
         self._bfloat16 = fast_bfloat16(self.device)
@@ -72,8 +78,11 @@ class Detector:
         # Far from the origin float32 would lose the detail. Nearer frames stay as they are: some networks need z.
         origin = np.median(rows[measured[:: len(measured) // 100 + 1]], axis=0).astype(float)
         origin *= np.abs(origin) * metres > 50
+        in_metres = _in_metres(rows, measured, origin, metres)
         with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, self._bfloat16):
-            found = self.model.network.eval().predict(_in_metres(rows, measured, origin, metres))
+            found = self.model.network.eval().predict(in_metres)
+        if self.dbscan:
+            found = replace(found, screws=clustered_screws(in_metres, found.labels, self.classes))
         labels[measured] = found.labels
         screws = []
         for screw in sorted(found.screws, key=lambda screw: -screw.confidence):

@@ -16,6 +16,7 @@ from motorforge.scans.scan import Scan
 from motorforge.simulation import simulate
 
 _ENDLESS = 2**40
+_SURVEYED = 12
 
 
 class Source(Protocol):
@@ -80,6 +81,27 @@ def open_source(path: Path | str, split: str, seed: int = 0) -> Source:
     if Path(path).suffix.lower() == ".toml":
         return FreshScans(load_config(path), seed, split)
     return StoredScans(path, split)
+
+
+def survey(sources: Sequence[Source]) -> list[Scan]:
+    """A few scans, to learn the scale and the screw kinds from."""
+    scans = []
+    for source in sources:
+        own = [
+            source[int(place)]
+            for place in np.unique(np.linspace(0, min(source.size, 10**6) - 1, _SURVEYED).astype(int))
+        ]
+        if not any((scan.labels >= 0).any() for scan in own):
+            raise UserError(f"{source.name(0)} and the others have no labels to learn from.")
+        scans += [replace(scan, points=np.nan_to_num(scan.points)) for scan in own if len(scan.points)]
+    return scans
+
+
+def fixed_rows(scan: Scan, count: int | None) -> np.ndarray | slice:
+    """A random choice of at most `count` of a scan's points that is the same each time, or all of them."""
+    if count is None or count >= len(scan.points):
+        return slice(None)
+    return np.random.default_rng(0).choice(len(scan.points), count, replace=False)
 
 
 def relabelled(scan: Scan, classes: ClassSet, ignored: Sequence[str] = ()) -> Scan:

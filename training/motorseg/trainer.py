@@ -1,6 +1,8 @@
 """The one training loop, for every network and class set."""
 
 import itertools
+import math
+import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +24,7 @@ from motorseg.metrics import Scores
 from motorseg.model import Model
 from motorseg.networks.network import Batch, fast_bfloat16
 from motorseg.recipes import Recipe
-from motorseg.sources import Source, relabelled
+from motorseg.sources import Source, fixed_rows, relabelled, survey
 
 Report = Callable[[Progress, dict[str, float]], None]
 """Called after each step with its losses, and after each validation with its figures."""
@@ -61,6 +63,10 @@ class Trainer:
         self.progress = Progress()
         if (out / CHECKPOINT).exists():
             self.progress = load_checkpoint(out, network, self.optimizers, model.training)
+        if recipe.epochs:
+            per_scan = statistics.fmean(map(model.config.samples_in, survey(samples.sources)))
+            steps = recipe.epochs * samples.scans * per_scan / recipe.batch_size / self.accelerator.num_processes
+            self.recipe = recipe.model_copy(update={"steps": math.ceil(min(steps, recipe.steps or steps))})
         self.parallel = self.accelerator.prepare(network)
 
     def run(self, report: Report | None = None) -> Model:
@@ -153,12 +159,13 @@ class Trainer:
         count = min(self.validation.size, self.recipe.validation_scans)
         for position in range(accelerator.process_index, count, accelerator.num_processes):
             scan = relabelled(self.validation[position], classes, self.samples.ignored)
-            scores.add(scan, detector(scan.points))
+            rows = fixed_rows(scan, self.recipe.validation_points)
+            scores.add(replace(scan, labels=scan.labels[rows]), detector(scan.points[rows]))
         scores.confusion = (
             accelerator.reduce(torch.as_tensor(scores.confusion, device=accelerator.device), "sum").cpu().numpy()
         )
         figures = scores.headline()
-        if self.recipe.keep != "last" and figures.get(self.recipe.keep, -1) > self.progress.best:
+        if self.recipe.keep != "last" and figures.get(self.recipe.keep, -2) >= self.progress.best:
             self.progress.best = figures[self.recipe.keep]
             if accelerator.is_main_process:
                 self._save()

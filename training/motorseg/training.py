@@ -17,12 +17,11 @@ from motorseg.model import DESCRIPTION, Model, load_model, model_folder
 from motorseg.networks.catalogue import config_type
 from motorseg.networks.network import Task
 from motorseg.recipes import RECIPES, Recipe, checked
-from motorseg.sources import Source, open_source
+from motorseg.sources import Source, open_source, survey
 from motorseg.trainer import Hardware, Report, Trainer
 
 Data = Path | str | Sequence[Path | str]
 """Dataset folders, or generator configs for endless fresh scenes. Several take turns; the first one validates."""
-_SURVEYED = 12
 
 
 def train(
@@ -37,7 +36,7 @@ def train(
 ) -> Model:
     """Train on the train split and write the model to `out`. Calling it again resumes a run that was cut short."""
     sources = _open(data, seed)
-    scans = _survey(sources)
+    scans = survey(sources)
     task = Task(_merged([source.classes for source in sources]), _screw_kinds(scans))
     config = checked(config_type(recipe.network), recipe.settings, "The recipe's settings").fitted(scans)
     torch.manual_seed(seed)
@@ -64,7 +63,9 @@ def finetune(
     theirs = _merged([source.classes for source in sources])
     same_subject = set(theirs.names[1:]) & set(start.task.classes.names) - {"screw"} or theirs.names[1:] == ("screw",)
     classes = _merged([start.task.classes, theirs]) if same_subject else theirs
-    kinds = tuple(dict.fromkeys(start.task.screw_kinds + _screw_kinds(_survey(sources))))
+    scans = survey(sources)
+    kinds = tuple(dict.fromkeys(start.task.screw_kinds + _screw_kinds(scans)))
+    start = replace(start, config=start.config.refitted(scans))
     torch.manual_seed(seed)
     recipe = recipe.model_copy(update={"network": start.network_name, "settings": {}})
     return _run(
@@ -82,20 +83,6 @@ def _open(data: Data, seed: int) -> list[Source]:
         if not source.size:
             raise UserError(f"{path} has no scan in its train split.")
     return sources
-
-
-def _survey(sources: Sequence[Source]) -> list[Scan]:
-    """A few scans, to learn the scale and the screw kinds from."""
-    scans = []
-    for source in sources:
-        own = [
-            source[int(place)]
-            for place in np.unique(np.linspace(0, min(source.size, 10**6) - 1, _SURVEYED).astype(int))
-        ]
-        if not any((scan.labels >= 0).any() for scan in own):
-            raise UserError(f"{source.name(0)} and the others have no labels to learn from.")
-        scans += [replace(scan, points=np.nan_to_num(scan.points)) for scan in own if len(scan.points)]
-    return scans
 
 
 def _screw_kinds(scans: Sequence[Scan]) -> tuple[str, ...]:
@@ -118,8 +105,8 @@ def _run(
     hardware: Hardware | None,
     report: Report | None,
 ) -> Model:
-    if not recipe.minutes and not recipe.steps:
-        raise UserError("The recipe needs `minutes` or `steps`.")
+    if not recipe.minutes and not recipe.steps and not recipe.epochs:
+        raise UserError("The recipe needs `minutes`, `steps` or `epochs`.")
     for name in ignore:
         model.task.classes.id_of(name)
     run: dict[str, Any] = {

@@ -12,7 +12,7 @@ app = App(name="motorseg", version=__version__, help="Train networks on scans, a
 for command in (use.screws, use.predict, learn.train, learn.finetune, learn.evaluate, use.calibrate):
     app.command(command)
 
-_TRAIN_EXTRA = ("torch", "accelerate", "safetensors", "scipy", "tensorboard")
+_TRAIN_EXTRA = ("torch", "accelerate", "safetensors", "scipy", "sklearn", "tensorboard")
 
 
 def main() -> None:

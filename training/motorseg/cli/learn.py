@@ -27,6 +27,8 @@ class Options:
     """Time budget. The learning rate is scheduled to end with it."""
     steps: int | None = None
     """Step budget, for a run that repeats exactly. With --minutes too, the first to run out ends it."""
+    epochs: float | None = None
+    """Budget in passes over the training scans, or over 1,000 fresh ones."""
     add: Annotated[tuple[Path, ...], Parameter(negative=())] = ()
     """A further dataset or generator config; they take turns. May be repeated."""
     ignore: Annotated[tuple[str, ...], Parameter(negative=())] = ()
@@ -52,8 +54,8 @@ class Options:
         changes = {key: value for key, value in given.items() if value is not None}
         if changes.get("network", recipe.network) != recipe.network:
             changes["settings"] = {}
-        if self.minutes is not None or self.steps is not None:
-            changes |= {"minutes": self.minutes, "steps": self.steps}
+        if (self.minutes, self.steps, self.epochs) != (None, None, None):
+            changes |= {"minutes": self.minutes, "steps": self.steps, "epochs": self.epochs}
         return checked(Recipe, recipe.model_dump() | changes, "The options")
 
     def keywords(self) -> dict[str, Any]:
@@ -122,6 +124,7 @@ def evaluate(
     split: Literal["train", "validation", "test", "all"] | None = None,
     pictures: Path | None = None,
     worst: int = 5,
+    dbscan: Flag = False,
 ) -> None:
     """Score labels and screws on every point of a dataset's scans.
 
@@ -132,6 +135,7 @@ def evaluate(
         split: By default the test split, or all scans if there is none.
         pictures: Draw the worst scans into this folder.
         worst: How many of them.
+        dbscan: Take the screws from the model's labels by the motor paper's post-processing.
     """
     from rich.console import Console
     from rich.progress import track
@@ -141,7 +145,8 @@ def evaluate(
     def tracked(indices: Any) -> Any:
         return track(indices, "Scoring", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
 
-    report = evaluation.evaluate(model, dataset, split, pictures=pictures, worst=worst, track=tracked)
+    scored = evaluation.Detector(model, dbscan=True) if dbscan else model
+    report = evaluation.evaluate(scored, dataset, split, pictures=pictures, worst=worst, track=tracked)
     if split is None and report["split"] == "all":
         print("note: The dataset has no test split, so all its scans are scored, training scans too.", file=sys.stderr)
     print(dumps(report) if json else evaluation.as_text(report))

@@ -30,6 +30,8 @@ class Options:
     """Draw the result to this .png, or into this folder for several scans."""
     min_confidence: float = 0.5
     """Leave out screws below it."""
+    dbscan: Flag = False
+    """Take the screws from the model's labels by the motor paper's post-processing."""
     index: int | None = None
     """Take only this scan of a dataset."""
     columns: str | None = None
@@ -147,9 +149,14 @@ def _answers(
         check_output(pictures[0], [], PICTURE_SUFFIXES)
     pose = read_hand_eye(options.hand_eye) if options.hand_eye else None
     detector = Detector(
-        options.model, unit=options.unit, hand_eye=pose, min_confidence=options.min_confidence, device=options.device
+        options.model,
+        unit=options.unit,
+        hand_eye=pose,
+        min_confidence=options.min_confidence,
+        device=options.device,
+        dbscan=options.dbscan,
     )
-    if needs_screws and not detector.model.task.screw_kinds:
+    if needs_screws and not (detector.dbscan or detector.model.network.gives_screws):
         raise UserError(f"The model {options.model} was trained on scans without screw poses, so it cannot give any.")
     failed = 0
     for number, file in enumerate(files):

@@ -52,8 +52,18 @@ class NetworkConfig(BaseModel):
         """Fill in what depends on the data, such as a scale, from a few training scans."""
         return self
 
+    def refitted(self, scans: Sequence[Scan]) -> Self:
+        """For fine-tuning on these scans. The shapes of the weights must stay."""
+        return self
+
+    def samples_in(self, scan: Scan) -> int:
+        """How many samples of a scan make an epoch."""
+        return 1
+
 
 class Network(nn.Module):
+    task: Task
+
     def sampler(self, pretrained: bool = False) -> Sampler:
         """Turns a scan into one augmented sample. It runs in worker processes, so it must pickle."""
         raise NotImplementedError
@@ -81,6 +91,10 @@ class Network(nn.Module):
     def hidden_matrices(self) -> list[nn.Parameter]:
         """The two-dimensional weights that a recipe may give to Muon."""
         return []
+
+    @property
+    def gives_screws(self) -> bool:
+        return bool(self.task.screw_kinds)
 
     @property
     def device(self) -> torch.device:
