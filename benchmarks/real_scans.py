@@ -100,7 +100,18 @@ def figures(detector, trials):
     return result, {"cover_on": (closed, on), "cover_off": (opened, off)}
 
 
-def main():
+def show(model, trials, pictures=None):
+    result, predictions = figures(Detector(model), trials)
+    for name, value in result.items():
+        print(f"{name:78} {value:.3f}" if isinstance(value, float) else f"{name:78} {value}")
+    for name, (cloud, prediction) in predictions.items():
+        for screw in prediction.screws:
+            print(f"{name}: {screw.kind} {screw.position.round(1)} {screw.axis.round(3)} {screw.confidence:.2f}")
+        if pictures:
+            save_picture(pictures / f"{name}.png", draw(cloud.points, prediction))
+
+
+if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="motor")
     parser.add_argument("--trials", type=int, default=20, help="random rigid motions for each change")
@@ -108,15 +119,4 @@ def main():
     arguments = parser.parse_args()
     if "MOTORFORGE_REAL_DATA" not in os.environ:
         sys.exit("Set MOTORFORGE_REAL_DATA to the folder that holds zivid/cover_on.pcd and zivid/cover_off.pcd.")
-    result, predictions = figures(Detector(arguments.model), arguments.trials)
-    for name, value in result.items():
-        print(f"{name:78} {value:.3f}" if isinstance(value, float) else f"{name:78} {value}")
-    for name, (cloud, prediction) in predictions.items():
-        for screw in prediction.screws:
-            print(f"{name}: {screw.kind} {screw.position.round(1)} {screw.axis.round(3)} {screw.confidence:.2f}")
-        if arguments.pictures:
-            save_picture(arguments.pictures / f"{name}.png", draw(cloud.points, prediction))
-
-
-if __name__ == "__main__":
-    main()
+    show(arguments.model, arguments.trials, arguments.pictures)

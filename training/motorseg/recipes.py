@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from motorforge.errors import UserError, suggest
+from motorseg.networks.papers.recipes import PAPER_RECIPES
 
 Checked = TypeVar("Checked", bound=BaseModel)
 
@@ -21,7 +22,7 @@ class Recipe(BaseModel):
     batch_size: int = Field(default=4, ge=1, le=4096)
     optimizer: Literal["muon", "adam", "sgd"] = "muon"
     """Muon takes the hidden weights and leaves the rest to AdamW."""
-    learning_rate: float = Field(default=4e-3, gt=0)
+    learning_rate: float = Field(default=9e-3, gt=0)
     final_learning_rate: float = Field(default=2e-5, ge=0)
     schedule: Literal["linear", "cosine"] = "linear"
     warm_up: float = Field(default=0.02, ge=0, lt=1)
@@ -29,7 +30,8 @@ class Recipe(BaseModel):
     weight_decay: float = Field(default=0.03, ge=0)
     minutes: float | None = Field(default=30, gt=0)
     steps: int | None = Field(default=None, ge=1)
-    """The run ends at whichever of `minutes` and `steps` comes first."""
+    epochs: float | None = Field(default=None, gt=0)
+    """The run ends at whichever of `minutes`, `steps` and `epochs` comes first."""
     head_only: bool = False
     frozen_norms: bool = False
     """Keep the batch norms' statistics, which a few scans would skew."""
@@ -37,6 +39,8 @@ class Recipe(BaseModel):
     """The weights to keep: the last, or the best on the validation scans."""
     validations: int = Field(default=5, ge=0)
     validation_scans: int = Field(default=20, ge=1)
+    validation_points: int | None = Field(default=None, ge=100)
+    """Validate on a fixed random choice of this many points of each scan."""
 
     def rate(self, progress: float) -> float:
         """The learning rate when `progress`, from 0 to 1, of the run is done."""
@@ -48,6 +52,7 @@ class Recipe(BaseModel):
 RECIPES = {
     "default": Recipe(),
     "finetune": Recipe(learning_rate=6e-4, minutes=5, warm_up=0.05, frozen_norms=True, validations=2),
+    **{name: Recipe(**fields) for name, fields in PAPER_RECIPES.items()},
 }
 
 

@@ -77,7 +77,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def predict(self, points: np.ndarray) -> Prediction:
-        """Label (N, 3) finite float32 points in metres. Screws of any confidence are returned."""
+        """Label (N, 3) finite float32 points in metres. Doubtful screws are returned too."""
         raise NotImplementedError
 
     def head(self) -> Sequence[nn.Module]:

@@ -90,7 +90,7 @@ def _machinery(
 
 def _clutter_item(half: np.ndarray, height: float, rng: np.random.Generator) -> tuple[list[Mesh], bool]:
     """Meshes with their top at z = 0, and whether that top is flat in the middle."""
-    (x, y), kind, radius = half, rng.integers(6), half.min()
+    (x, y), kind, radius = half, rng.integers(8), half.min()
     if kind <= 1:
         return [box(-x, -y, -height, x, y, 0, rng.uniform(0, 3))], True
     if kind == 2:  # A stepped, round flange.
@@ -107,6 +107,18 @@ def _clutter_item(half: np.ndarray, height: float, rng: np.random.Generator) -> 
             for at in np.linspace(width - y, y - width, rng.integers(2, 7))
         ]
         return [box(-x, -y, -height, x, y, -depth), *fins], False
+    if kind == 5:  # A serrated gripping pad.
+        pitch, depth = max(rng.uniform(3, 7), half.max() / 4), min(rng.uniform(1, 3), height / 2)
+        tooth = turned((0, 0, -depth), (0, 0, 0), [(0, 0.6 * pitch), (1, 0.1 * pitch)], sides=4)
+        spots = np.mgrid[pitch / 2 - x : x - pitch / 3 : pitch, pitch / 2 - y : y - pitch / 3 : pitch].reshape(2, -1).T
+        return [
+            box(-x, -y, -height, x, y, -depth),
+            *(Mesh(tooth.vertices + np.array([u, v, 0]), tooth.faces) for u, v in spots),
+        ], False
+    if kind == 6:  # A stud with its nut.
+        nut, rise = min(rng.uniform(4, 10), radius), min(rng.uniform(5, 14), height / 2)
+        stud = rod((0, 0, -rise), (0, 0, 0), 0.55 * nut)
+        return [box(-x, -y, -height, x, y, -rise, 1), stud, rod((0, 0, -rise), (0, 0, -0.3 * rise), nut, 6)], False
     lip = rng.uniform(2, 0.8 * x)  # An angle bracket.
     return [
         box(-x, -y, -height, lip - x, y, 0, 0.5),

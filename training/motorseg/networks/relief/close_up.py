@@ -41,15 +41,15 @@ class CloseUp(nn.Module):
             return self.shift(hidden.float())
 
     def sharpen(self, spots: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        """Move each rough centre by the mean of eight turned and mirrored looks, twice."""
+        """Move each rough centre by one look, then by the mean of several turned and mirrored ones."""
         near = [around(spots, centre) for centre in centres]
-        for _ in range(2):
+        for count in (1, 8):
             looks = [
-                close_up(own, centre, turn * np.pi / 2 + turn % 2 * np.pi / 4, bool(turn // 4))
+                close_up(own, centre, turn * np.pi / 4, bool(turn % 2))
                 for own, centre in zip(near, centres, strict=True)
-                for turn in range(8)
+                for turn in range(count)
             ]
             images, axes = (np.stack(each) for each in zip(*looks, strict=True))
             shifts = self(torch.as_tensor(images, device=self.shift.weight.device)).cpu().numpy()
-            centres = centres + np.einsum("ni,nij->nj", shifts, axes).reshape(-1, 8, 3).mean(axis=1)
+            centres = centres + np.einsum("ni,nij->nj", shifts, axes).reshape(-1, count, 3).mean(axis=1)
         return centres

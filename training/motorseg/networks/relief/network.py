@@ -33,8 +33,8 @@ class ReliefConfig(NetworkConfig):
     """Metres per pixel. By default the product is about 320 pixels long."""
     window: tuple[int, int] | None = None
     """Columns and rows of a training sample, in multiples of 32. By default it fits the product."""
-    widths: tuple[int, ...] = (32, 64, 96, 128, 128)
-    head_width: int = 64
+    widths: tuple[int, ...] = (32, 64, 96, 128, 160)
+    head_width: int = 96
 
     def build(self, task: Task) -> Network:
         return ReliefNetwork(self, task)
@@ -49,7 +49,7 @@ class ReliefConfig(NetworkConfig):
             spacings.append(np.median(KDTree(product).query(product[:: len(product) // 200 + 1], 2)[0][:, 1]))
         size = np.median(sizes, axis=0)
         pitch = self.pitch or float(f"{max(size[0] / 300, 0.8 * np.median(spacings)):.2g}")
-        columns, rows = np.clip(np.ceil(size / pitch / 32), 2, 12).astype(int) * 32
+        columns, rows = np.clip(np.ceil(size / pitch / 32 + (0, 1)), 2, 9).astype(int) * 32
         return self.model_copy(update={"pitch": pitch, "window": self.window or (int(columns), int(rows))})
 
 

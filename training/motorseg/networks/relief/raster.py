@@ -23,10 +23,8 @@ class Relief:
     @classmethod
     def of(cls, spots: np.ndarray, size: tuple[int, int]) -> "Relief":
         top, low, counts = _top_surface(spots, *size)
-        occupied = counts[counts > 0]
-        typical = float(np.median(occupied[::7])) if len(occupied) else 1.0
         heights = np.stack([top, _smoothed(top), low])
-        return cls(_channels(heights, counts, typical), heights)
+        return cls(_channels(heights, counts, _typical(counts)), heights)
 
     def describe(self, spots: np.ndarray) -> np.ndarray:
         """(N, POINT_CHANNELS): where each point lies against the surface around it."""
@@ -75,6 +73,16 @@ def _top_surface(spots: np.ndarray, columns: int, rows: int) -> tuple[np.ndarray
                             total, count = total + other, count + 1
                     top[y, x] = low[y, x] = total / count if count else highest
     return top, low, counts
+
+
+@kernel
+def _typical(counts: np.ndarray) -> int:
+    """The median number of points in a pixel that has any."""
+    histogram = np.zeros(1024, np.int64)
+    for count in counts.ravel():
+        histogram[min(int(count), 1023)] += 1
+    below = np.cumsum(histogram[1:])
+    return 1 + int(np.searchsorted(below, below[-1] / 2))
 
 
 @kernel

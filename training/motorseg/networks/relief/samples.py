@@ -64,8 +64,8 @@ class ReliefSampler:
         angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.15 else rng.normal(0, 0.15) + np.pi * rng.integers(2)
         axes = turned(axes, angle, rng.random() < 0.5)
         low, middle, high = np.quantile(product[:: len(product) // 2000 + 1] @ axes.T, [0.003, 0.5, 0.997], axis=0)
-        slack = np.abs((high - low)[:2] - self.pitch * np.array(self.window)) / 2 + 8 * self.pitch
-        slack *= 8 if rng.random() < 0.06 else 1
+        slack = np.abs((high - low)[:2] - self.pitch * np.array(self.window)) / 2 + np.array([36, 20]) * self.pitch
+        slack *= 4 if rng.random() < 0.06 else 1
         centre = [*(low + high)[:2] / 2 + rng.uniform(-slack, slack), middle[2] + rng.normal(0, 3 * self.pitch)]
         return View(axes, centre @ axes, self.pitch * np.exp(rng.normal(0, 0.04)), self.window)
 

@@ -19,7 +19,7 @@ SCAN_CELL, PRODUCT_CELL = 24, 12
 """For `main_normal`."""
 _LINK = 110
 """Pieces this near belong to one product, such as the two ends of a pot that jaws hide."""
-_MARGINS = np.array([60, 36])
+_MARGINS = np.array([44, 26])
 _LEAST_AREA = 700
 _MOST_POINTS = 300_000
 _MOST_PIXELS = 2_000_000
@@ -75,11 +75,13 @@ class Scout(nn.Module):
     def _whole_view(self, points: np.ndarray, axes: np.ndarray, pitch: float) -> View:
         low, middle, high = np.quantile(points[::4] @ axes.T, [0.0005, 0.5, 0.9995], axis=0)
         columns, rows = _padded((high - low)[:2] / (COARSENESS * pitch) + 8, self.unet.stride)
+        across = math.hypot(*(high - low)[:2])
         if columns * rows > _MOST_PIXELS:
-            across = math.hypot(*(high - low)[:2])
             raise UserError(
                 f"The scan is room-sized, {across:.3g} m across. Check its unit, or crop it to the product."
             )
+        if across < 10 * pitch and len(points) > 1000:
+            raise UserError(f"The scan is only {1000 * across:.2g} mm across. Check its unit.")
         return View(axes, np.array([*(low + high)[:2] / 2, middle[2]]) @ axes, COARSENESS * pitch, (columns, rows))
 
 

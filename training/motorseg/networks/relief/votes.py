@@ -11,6 +11,7 @@ GOOD_VOTE = 3.5
 _SAME_SCREW = 8.0
 _HEAD_AREA = 25
 """Pixels of good votes from which a head counts as fully seen."""
+_LEAST_CONFIDENCE = 0.15
 _FACE_REACH = 42
 _MOST_SCREWS = 200
 """Of one product. It bounds the time that a badly trained network can take."""
@@ -51,7 +52,9 @@ def gather(votes: Votes) -> list[Candidate]:
         axis = weights @ votes.axes[members]
         confidence = _confidence(votes.spots[members], left[members])
         kind = int(np.argmax(weights @ votes.kinds[members]))
-        if all(np.linalg.norm(centre - other.centre) > _SAME_SCREW for other in candidates):
+        if confidence >= _LEAST_CONFIDENCE and all(
+            np.linalg.norm(centre - other.centre) > _SAME_SCREW for other in candidates
+        ):
             candidates.append(Candidate(centre, axis / np.linalg.norm(axis), kind, confidence))
         left[distances < _SAME_SCREW], left[seed] = 0, 0
     return candidates
