@@ -50,14 +50,14 @@ def encoder(inputs: int, widths: Sequence[int]) -> list[nn.Module]:
 
 
 class UNet(nn.Module):
-    """(B, H, W, inputs) to (B, H/2, W/2, widths[0]). H and W are multiples of `stride`."""
+    """(B, H, W, inputs) to (B, H/2, W/2, outputs or widths[0]). H and W are multiples of `stride`."""
 
-    def __init__(self, inputs: int, widths: Sequence[int]) -> None:
+    def __init__(self, inputs: int, widths: Sequence[int], outputs: int | None = None) -> None:
         super().__init__()
         self.stride = 2 ** len(widths)
         self.down = nn.ModuleList(encoder(inputs, widths))
         self.narrow = nn.ModuleList(Conv(coarse, fine, 1) for fine, coarse in pairwise(widths))
-        self.up = nn.ModuleList(Conv(fine, fine) for fine in widths[:-1])
+        self.up = nn.ModuleList([Conv(widths[0], outputs or widths[0]), *(Conv(fine, fine) for fine in widths[1:-1])])
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         image, skips = image.permute(0, 3, 1, 2), []

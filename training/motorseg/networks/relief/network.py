@@ -34,6 +34,8 @@ class ReliefConfig(NetworkConfig):
     window: tuple[int, int] | None = None
     """Columns and rows of a training sample, in multiples of 32. By default it fits the product."""
     widths: tuple[int, ...] = (32, 64, 96, 128, 160)
+    features: int = 64
+    """Channels that the U-Net hands to the point head."""
     head_width: int = 96
 
     def build(self, task: Task) -> Network:
@@ -74,8 +76,8 @@ class ReliefNetwork(Network):
         assert config.pitch and config.window, "fit the config to the data first"
         self.task, self.pitch, self.window = task, config.pitch, config.window
         self.scout = Scout()
-        self.unet = UNet(IMAGE_CHANNELS, config.widths)
-        self.points = PointHead(config.widths[0], config.head_width, task)
+        self.unet = UNet(IMAGE_CHANNELS, config.widths, config.features)
+        self.points = PointHead(config.features, config.head_width, task)
         self.close_up = CloseUp()
 
     def sampler(self, pretrained: bool = False) -> Sampler:
