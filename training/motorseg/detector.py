@@ -1,5 +1,7 @@
 """Labels and screw poses for a long-running process."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,7 +67,7 @@ class Detector:
         Screws are in the points' unit, most confident first. `unit` and `hand_eye` replace the detector's own for this
         frame, as for a camera that moves with the arm.
         """
-        array = _checked_points(points)
+        array = checked_points(points)
         pose = self.hand_eye if hand_eye is None else checked_pose(hand_eye)
         rows = np.ascontiguousarray(array.reshape(-1, 3))
         measured = np.flatnonzero(measured_rows(rows))
@@ -79,7 +81,7 @@ class Detector:
         origin = np.median(rows[measured[:: len(measured) // 100 + 1]], axis=0).astype(float)
         origin *= np.abs(origin) * metres > 50
         in_metres = _in_metres(rows, measured, origin, metres)
-        with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, self._bfloat16):
+        with self.inference():
             found = self.model.network.eval().predict(in_metres)
         if self.dbscan:
             found = replace(found, screws=clustered_screws(in_metres, found.labels, self.classes))
@@ -93,6 +95,11 @@ class Detector:
                 screws.append(replace(screw, position=position, axis=axis / np.linalg.norm(axis)))
         return Prediction(labels.reshape(array.shape[:-1]), tuple(screws))
 
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, self._bfloat16):
+            yield
+
     def unit_of(self, points: np.ndarray, unit: str | None = None) -> Unit:
         """The only unit in which N x 3 `points` can be what this model knows, or the given one with any doubt noted."""
         if any(self.classes.is_start_of(known) for known in CLASS_SETS.values()):
@@ -101,7 +108,7 @@ class Detector:
         return resolve_unit(points, Plausible("training", (size / 10, size * 10)), unit)
 
 
-def _checked_points(points: ArrayLike) -> np.ndarray:
+def checked_points(points: ArrayLike) -> np.ndarray:
     try:
         array = np.asarray(points)
     except (ValueError, TypeError) as error:

@@ -21,8 +21,8 @@ from motorforge.streams import Streams
 
 _CROP_MARGIN = 0.1
 """Defects can move a point from this far outside the crop box into it."""
-_WARP_FOOTPRINTS = 15
-"""A LiDAR's errors on shiny surfaces against a 3D camera's."""
+_WARP_SCALE = 20
+"""A LiDAR's errors on shiny surfaces against a 3D camera's. Second reflections mostly lengthen the range."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ class Lidar:
         )
         if defects.warp:
             bumps = lidar_defects.blotches(echoes, model, 3, self.unit("warp"))
-            echoes.ranges += np.float32(_WARP_FOOTPRINTS * defects.warp_height / 1000) * np.square(gloss) * bumps
+            bumps += streams("warp").standard_exponential(len(bumps), np.float32) - np.float32(0.5)
+            echoes.ranges += np.float32(_WARP_SCALE * defects.warp_height / 1000) * np.square(gloss) * bumps
         if defects.noise:
             bias = self.unit("beam_bias").normal(0, model.beam_bias * errors.beam_bias, len(model.elevations))
             echoes.ranges += bias.astype(np.float32)[echoes.rays // model.columns]

@@ -9,7 +9,7 @@ from motorforge.parameters import Parameters, number
 from motorforge.sensors.fields import smooth_noise
 from motorforge.sensors.lidar_presets import LidarModel
 
-_PULSE_LENGTH = 0.45
+_PULSE_LENGTH = 0.6
 """Echoes closer together than this many metres merge into one."""
 _SAME_SURFACE = 0.12
 _ALONG_BEAM = np.array([1, 1, 1, 1, 4, 1, 1, 1, 1], np.float32)
@@ -19,10 +19,10 @@ class LidarErrors(Parameters):
     """The sizes of the errors that only LiDARs have. The `noise` switch covers the first three."""
 
     beam_bias: float = number(1, "", (0, 10), (0.5, 1.5), "Each laser's fixed range error against the preset's")
-    registration_shift: float = number(10, "mm", (0, 200), (3, 20), "Sigma of the error in each LiDAR's position")
+    registration_shift: float = number(10, "mm", (0, 200), (3, 22), "Sigma of the error in each LiDAR's position")
     registration_turn: float = number(0.2, "deg", (0, 5), (0.05, 0.4), "Sigma of the error in each LiDAR's attitude")
     weakest_echo: float = number(
-        0.005, "1/m^2", (0, 1), (0.001, 0.008), "Reflectance x cosine / range^2 at which half the echoes are lost"
+        0.005, "1/m^2", (0, 1), (0.001, 0.007), "Reflectance x cosine / range^2 at which half the echoes are lost"
     )
 
 

@@ -6,10 +6,10 @@ from cyclopts import App
 
 from motorforge import __version__
 from motorforge.cli import run
-from motorseg.cli import learn, use
+from motorseg.cli import learn, use, watch
 
 app = App(name="motorseg", version=__version__, help="Train networks on scans, and find parts and screws with them.")
-for command in (use.screws, use.predict, learn.train, learn.finetune, learn.evaluate, use.calibrate):
+for command in (use.screws, use.predict, learn.train, learn.finetune, learn.evaluate, use.calibrate, watch.watch):
     app.command(command)
 
 _TRAIN_EXTRA = ("torch", "accelerate", "safetensors", "scipy", "sklearn", "tensorboard")

@@ -2,10 +2,14 @@
 
 from motorforge.errors import UserError, suggest
 from motorseg.networks.network import NetworkConfig
+from motorseg.networks.papers.configs import PAPER_NETWORKS
 from motorseg.networks.relief.network import ReliefConfig
+from motorseg.networks.upright.network import UprightConfig
 
 NETWORKS: dict[str, type[NetworkConfig]] = {
     "relief": ReliefConfig,
+    "upright": UprightConfig,
+    **PAPER_NETWORKS,
 }
 
 

@@ -36,14 +36,14 @@ _CHAINS = {
         Joint("z", (-170, 170), ((0, 0, 0.18), (0, -0.03, 0.2)), 1.05),
         Joint("y", (-50, 75), ((0, 0.06, 0.22),), 1.0),
         Joint("z", (-50, 50), ((0.04, 0, 0.2),), 0.92),
-        Joint("y", (20, 140), ((-0.04, -0.06, 0.2),), 0.9),
+        Joint("y", (20, 150), ((-0.04, -0.06, 0.2),), 0.9),
         Joint("z", (-60, 60), ((0, 0.03, 0.24),), 0.78),
-        Joint("y", (-60, 110), ((0.03, 0, 0.11),), 0.78),
+        Joint("y", (-40, 110), ((0.03, 0, 0.11),), 0.78),
         Joint("z", (-170, 170), ((0, 0, 0.04),), 0.6),
     ),
 }
-_WORKING_SHARE = 0.55
-"""Of the arms, whose tool points down."""
+_WORKING_SHARE = 0.7
+"""Of the arms, that are folded over their work with the tool pointing down."""
 _SWING = 25
 """The most that a joint moves either way in a sequence, in degrees."""
 
@@ -73,9 +73,12 @@ class Cobot:
         """At random joint angles that keep the arm above what it stands on, all through its swing."""
         chain = _CHAINS[str(rng.choice(list(_CHAINS))) if robots.axes == "any" else robots.axes]
         reach = robots.reach * rng.uniform(0.85, 1.15)
-        radius, tool = reach**0.5 * rng.uniform(0.062, 0.105), (rng.uniform(0.06, 0.2), rng.uniform(0.05, 0.18))
+        radius, tool = reach**0.3 * rng.uniform(0.06, 0.1), (rng.uniform(0.06, 0.22), rng.uniform(0.05, 0.18))
         low, high = np.array([joint.limits for joint in chain]).T
         pace, working = robots.joint_speed / _SWING, rng.random() < _WORKING_SHARE
+        if working:
+            shoulder, elbow = [number for number, joint in enumerate(chain) if joint.axis == "y"][:2]
+            high[shoulder], low[elbow] = 40, 70
         while True:
             swings = rng.uniform(-_SWING, _SWING, len(chain)) * rng.random()
             cobot = cls(chain, reach, radius, tool, rng.uniform(low, high), swings, pace)

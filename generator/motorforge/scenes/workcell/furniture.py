@@ -6,6 +6,7 @@ import numpy as np
 
 from motorforge.mesh import Mesh, join
 from motorforge.poses import rotation, translation
+from motorforge.scenes.workcell.limbs import limb
 from motorforge.shapes import box, rod
 
 Size = tuple[float, float, float]
@@ -38,7 +39,7 @@ def trolley(depth: float, width: float, height: float, rng: np.random.Generator)
     shelf = rng.uniform(0.12, 0.5)
     meshes = [slab(0, 0, depth, width, z - 0.04, z) for z in (shelf, height)]
     meshes += legs(depth, width, 0.08, height, rng.uniform(0.025, 0.05)) + legs(depth, width, 0, 0.08, 0.07)
-    fill = 0.98 if rng.random() < 0.3 else rng.uniform(0.4, 0.9)
+    fill = 0.98 if rng.random() < 0.25 else rng.uniform(0.3, 0.9)
     return [*meshes, slab(0, 0, depth * fill, width * fill, shelf, shelf + (height - shelf) * fill**2)]
 
 
@@ -61,10 +62,35 @@ def assembly_line(depth: float, width: float, height: float, rng: np.random.Gene
     return meshes
 
 
+def machine(depth: float, width: float, height: float, rng: np.random.Generator) -> list[Mesh]:
+    """Posts that carry a jumble of drives, brackets and housings."""
+    size, meshes = np.array([depth, width]), []
+    for _ in range(rng.integers(1, 4)):
+        (x, y), thickness = rng.uniform(-0.5, 0.5, 2) * size, rng.uniform(0.03, 0.1)
+        meshes.append(slab(x, y, thickness, thickness, 0, height * rng.uniform(0.7, 1)))
+    for _ in range(rng.integers(3, 9)):
+        (x, y), (a, b, c) = rng.uniform(-0.4, 0.4, 2) * size, (0.03 + 0.25 * rng.random(3) ** 2).tolist()
+        tilt = rng.normal(0, 25, 3) * (rng.random() < 0.4)
+        meshes.append(
+            slab(0, 0, a, b, -c, 0).transformed(translation(x, y, height * rng.random() ** 0.5) @ rotation(*tilt))
+        )
+    return meshes
+
+
+def bundle(depth: float, width: float, height: float, rng: np.random.Generator) -> list[Mesh]:
+    """Soft, rounded things that are no person: bags, or a cover or coat over a chair or stand."""
+    radius = min(depth, width) / 2
+    meshes = [rod((0, 0, 0), (0, 0, 0.9 * height), rng.uniform(0.02, 0.08), 6)]
+    for _ in range(rng.integers(2, 5)):
+        ends = rng.uniform((-0.4, -0.4, 0.3), (0.4, 0.4, 0.95), (2, 3)) * (depth, width, height)
+        meshes.append(limb(*ends, *radius * rng.uniform(0.25, 0.7, 2), dome=0.5))
+    return meshes
+
+
 def station(rng: np.random.Generator) -> Mesh:
-    """Something that stands on a line or table: a crate, a machine, a screen, a portal, a press or a lamp."""
+    """Something that stands on a line or table: a crate, a machine, a screen, a portal, a press, a post or a bag."""
     depth, width, height = rng.uniform((0.12, 0.15, 0.25), (0.4, 0.5, 0.8)).tolist()
-    thickness, kind = rng.uniform(0.03, 0.12), rng.integers(7)
+    thickness, kind = rng.uniform(0.03, 0.12), rng.integers(12)
     if kind < 2:
         meshes = [slab(0, 0, depth, width, 0, height * (0.25, 0.9)[kind])]
     elif kind == 2:
@@ -79,8 +105,10 @@ def station(rng: np.random.Generator) -> Mesh:
     elif kind == 5:
         meshes = [*legs(depth, width, 0, height, 0.04), slab(0, 0, depth, width, height - thickness, height)]
         meshes.append(slab(0, 0, depth / 2, width / 2, 0, height * rng.random()))
-    else:
+    elif kind == 6:
         meshes = [rod((0, 0, 0), (0, 0, height), thickness / 2, 8)]
+    else:
+        meshes = bundle(depth, width, height / 3, rng) if kind == 7 else machine(depth, width, height, rng)
     return join(meshes).transformed(rotation(z=90 * rng.integers(4) + rng.normal(0, 8)))
 
 
@@ -129,6 +157,8 @@ CLUTTER: dict[str, tuple[Builder, Size, Size]] = {
     "chair": (chair, (0.4, 0.4, 0.75), (0.52, 0.52, 1.2)),
     "stand": (stand, (0.4, 0.4, 1.0), (0.7, 0.7, 1.85)),
     "drum": (drum, (0.25, 0.25, 0.3), (0.55, 0.55, 1.0)),
+    "machine": (machine, (0.3, 0.3, 0.6), (0.7, 0.9, 1.7)),
+    "bundle": (bundle, (0.3, 0.3, 0.4), (0.6, 0.7, 1.2)),
     "trolley": (trolley, (0.4, 0.5, 0.7), (0.6, 0.9, 1.05)),
 }
 """How to build each kind, and its least and greatest size."""

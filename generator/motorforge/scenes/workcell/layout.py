@@ -16,7 +16,7 @@ from motorforge.scenes.workcell.person import POSTURES, Person
 from motorforge.scenes.workcell.surfaces import body
 from motorforge.streams import Streams
 
-_MOUNTS: tuple[Mount, ...] = (*["line"] * 4, *["bench"] * 3, *["trolley"] * 4, "agv")
+_MOUNTS: tuple[Mount, ...] = (*["line"] * 6, *["bench"] * 2, *["trolley"] * 5, "agv")
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -66,12 +66,13 @@ class Layout:
         take = self.plan.take_side if rng.random() < side_share else self.plan.take_anywhere
         return take(depth, width, rng)
 
-    def _add_line(self, rng: np.random.Generator) -> None:
+    def _add_line(self, rng: np.random.Generator) -> Top | None:
         depth, width, height = rng.uniform((0.6, 1.6, 0.75), (1.1, 3.6, 1.05)).tolist()
         if spot := self._take(depth, width, 0.9, rng):
             meshes = furniture.assembly_line(depth, width, height, rng)
             name = self._add("assembly_line", meshes, "assembly_line", spot, rng)
             self.tops.append(Top(name, "assembly_line", spot, height))
+        return self.tops[-1] if spot else None
 
     def _add_table(self, rng: np.random.Generator) -> Top | None:
         depth, width, height = rng.uniform((0.55, 0.7, 0.68), (0.9, 1.7, 1.0)).tolist()
@@ -81,7 +82,7 @@ class Layout:
         return self.tops[-1] if spot else None
 
     def _add_trolley(self, rng: np.random.Generator) -> Top | None:
-        depth, width, height = rng.uniform((0.45, 0.55, 0.6), (0.7, 1.0, 1.0)).tolist()
+        depth, width, height = rng.uniform((0.38, 0.5, 0.6), (0.65, 0.95, 1.0)).tolist()
         if spot := self._take(depth, width, 0.3, rng):
             name = self._add("trolley", furniture.trolley(depth, width, height, rng), "other", spot, rng)
             return Top(name, "other", spot, height)
@@ -111,6 +112,8 @@ class Layout:
         lines = [top for top in self.tops if top.class_name == "assembly_line"]
         if mount == "line" and lines:
             return lines[rng.integers(len(lines))]
+        if mount == "line" and self.parameters.robots.mount == "line":
+            return self._add_line(rng)
         if mount == "agv":
             return self._add_agv("none", rng, pedestal=rng.uniform(0.25, 0.5))
         return self._add_trolley(rng) if mount == "trolley" else self._add_table(rng)
@@ -123,7 +126,7 @@ class Layout:
         cobot, others = Cobot.sample(self.parameters.robots, rng), self._joints()
         inside = np.array([self.plan.length, self.plan.width]) / 2 - 0.2
         for _ in range(30):
-            x, y = rng.uniform(-0.5, 0.5, 2) * (top.spot.depth - 0.25, top.spot.width - 0.25)
+            x, y = rng.uniform(-0.5, 0.5, 2) * (top.spot.depth - 0.2, top.spot.width - 0.15)
             arm = Arm(cobot, top.spot, translation(x, y, top.height) @ rotation(z=rng.uniform(0, 360)))
             joints = np.array([link.end for link in arm.links()])
             if (abs(joints[:, :2]) < inside).all() and (np.linalg.norm(joints[:, None] - others, axis=2) > 0.4).all():
@@ -156,15 +159,13 @@ class Layout:
         reaching = [worker.mesh(END).vertices for worker in self.workers if worker.goal is not None]
         occupied = np.concatenate([self._joints(), *reaching])
         for top in self.tops:
-            local, meshes = transform_points(np.linalg.inv(top.spot.pose()), occupied), []
-            for _ in range(rng.poisson(top.spot.width * (2.2 if top.class_name == "assembly_line" else 1.2))):
+            local = transform_points(np.linalg.inv(top.spot.pose()), occupied)
+            for _ in range(rng.poisson(top.spot.width * (3 if top.class_name == "assembly_line" else 1.6))):
                 x, y = rng.uniform(-0.5, 0.5, 2) * (top.spot.depth - 0.25, top.spot.width - 0.3)
                 mesh = furniture.station(rng).transformed(translation(x, y, top.height))
                 low, high = mesh.bounds()
                 if not ((local > low - 0.09) & (local < high + 0.09)).all(axis=1).any():
-                    meshes.append(mesh)
-            if meshes:
-                self._add(f"on_{top.name}", meshes, top.class_name, top.spot, rng)
+                    self._add(f"{top.name}_item", [mesh], top.class_name, top.spot, rng)
 
 
 def _pick(rule: str, choices: tuple[Choice, ...], rng: np.random.Generator) -> Choice:

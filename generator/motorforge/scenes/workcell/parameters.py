@@ -17,21 +17,21 @@ class Room(Parameters):
     ceiling: bool = choice(False, [False, True], "Close the room at the top; a ceiling is class other")
     crop_height: float = number(2.2, "m", (0.5, 15), (1.85, 3.1), "Scans are cut to the cell, and off at this height")
     floor_band: float = number(
-        0.08, "m", (0, 0.3), None, "Every point below this height is labelled floor, as in COVERED; 0 labels by body"
+        0.07, "m", (0, 0.3), None, "Every point below this height is labelled floor, as in COVERED; 0 labels by body"
     )
 
 
 class Furniture(Parameters):
     assembly_lines: int = number(1, "", (0, 8), (0, 2), "Assembly lines with their stations")
     tables: int = number(1, "", (0, 30), (0, 2), "Tables and desks, apart from robots' benches")
-    clutter: int = number(4, "", (0, 100), (1, 6), "Shelves, cabinets, chairs, stands, bins and crates")
+    clutter: int = number(4, "", (0, 100), (2, 7), "Shelves, cabinets, chairs, stands, bins and crates")
 
 
 class Robots(Parameters):
     count: int = number(2, "", (0, 12), (1, 3), "Cobots")
     axes: Literal["any", "six", "seven"] = choice("any", None, "Joints of each arm")
     mount: Literal["any", Mount] = choice("any", None, "What each arm stands on")
-    reach: float = number(0.9, "m", (0.5, 1.6), (0.75, 1.1), "Reach of a typical arm; each differs by up to 15%")
+    reach: float = number(0.8, "m", (0.5, 1.6), (0.6, 0.95), "Reach of a typical arm; each differs by up to 15%")
     joint_speed: float = number(30, "deg/s", (0, 180), (10, 50), "Top speed of the joints in a sequence")
 
 

@@ -13,11 +13,11 @@ from motorforge.scenes.scene import Body
 
 # Ranges of reflectance and gloss.
 _FINISHES = {
-    "flooring": ((0.1, 0.6), (0.1, 0.5)),
+    "flooring": ((0.08, 0.5), (0.1, 0.5)),
     "plaster": ((0.5, 0.9), (0.0, 0.15)),
     "cloth": ((0.12, 0.8), (0.0, 0.2)),
-    "casing": ((0.25, 0.9), (0.1, 0.6)),
-    "equipment": ((0.03, 0.7), (0.1, 1.0)),
+    "casing": ((0.3, 0.9), (0.1, 0.6)),
+    "equipment": ((0.06, 0.8), (0.1, 1.0)),
 }
 
 

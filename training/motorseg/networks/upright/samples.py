@@ -1,0 +1,89 @@
+"""Training samples: a window of a scan, turned, mirrored, stretched, bent, thinned and shaken."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from motorforge.jit import kernel
+from motorforge.poses import rotation, scaling, transform_points, translation
+from motorforge.scans.scan import Scan
+from motorseg.networks.network import Sample
+from motorseg.networks.upright.floor import level_pose
+from motorseg.networks.upright.plan import VOXELS_FROM_LEVEL, describe, plan_of
+
+_POINTS = 1024
+_SHAKES = np.random.default_rng(0).standard_normal((1 << 16, 3), np.float32)
+_DRAWS = np.random.default_rng(1).random(1 << 16, np.float32)
+
+
+@dataclass(frozen=True)
+class UprightSampler:
+    window: int
+
+    def __call__(self, scan: Scan, rng: np.random.Generator) -> Sample:
+        stretch = scaling(*rng.uniform(0.92, 1.08, 2) * (rng.choice([-1, 1]), 1), rng.uniform(0.95, 1.05))
+        lean = translation(z=rng.normal(0, 0.004)) @ rotation(*rng.normal(0, 0.1, 2), rng.uniform(0, 360))
+        pose = VOXELS_FROM_LEVEL @ lean @ stretch @ level_pose(scan.points)
+        pose[:2, 3] += self.window / 2 - self._centre(scan, pose, rng)
+        waves = np.c_[rng.normal(0, 0.15, (2, 3)), rng.uniform(0, 7, 2), rng.uniform(0, 0.7, 2)]
+        share, shake = min(rng.uniform(0.25, 1.5), 1.0), max(rng.uniform(-0.2, 0.3), 0.0)
+        spots, rows = _window(
+            scan.points, pose, self.window, waves, share, shake, _SHAKES, _DRAWS, rng.integers(1 << 16)
+        )
+        image = plan_of(spots, self.window, self.window)
+        if not len(rows):
+            spots, rows = np.zeros((1, 3), np.float32), np.zeros(1, np.int32)
+        labels = scan.labels[rows].astype(np.int64)
+        chosen, weights = _favouring_small_classes(labels, _POINTS, rng)
+        spots = spots[chosen]
+        weights *= image.any()
+        features = describe(spots, image)
+        return {"image": image, "spots": spots, "features": features, "labels": labels[chosen], "weights": weights}
+
+    def _centre(self, scan: Scan, pose: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Between the scan's middle and a point of a random class."""
+        step = len(scan.points) // 1000 + 1
+        spots = transform_points(pose, scan.points[::step])[:, :2]
+        anchor = spots[_favouring_small_classes(scan.labels[::step], 1, rng)[0][0]]
+        towards_middle = (spots.min(axis=0) + spots.max(axis=0)) / 2 - anchor
+        return anchor + np.clip(towards_middle * rng.uniform(0.3, 1), -0.4 * self.window, 0.4 * self.window)
+
+
+def _favouring_small_classes(labels: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, and how many points each stands for."""
+    chances = np.maximum(np.bincount(labels + 1), 200) ** -0.7
+    chances[0] *= 1e-3  # Ignored points teach nothing.
+    own = chances[labels + 1]
+    total = own.cumsum()
+    rows = np.searchsorted(total, (np.arange(count) + rng.random()) * total[-1] / count)
+    return rows, (1 / (own[rows] * len(labels) / total[-1])).astype(np.float32)
+
+
+@kernel
+def _window(
+    points: np.ndarray,
+    pose: np.ndarray,
+    size: int,
+    waves: np.ndarray,
+    share: float,
+    shake: float,
+    shakes: np.ndarray,
+    draws: np.ndarray,
+    start: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Drawing random numbers for every point would cost more than the rest, so they come from a table."""
+    spots, rows, count = np.empty((len(points), 3), np.float32), np.empty(len(points), np.int32), 0
+    sines = np.sin(np.arange(256) * np.pi / 128)
+    for i in range(len(points)):
+        entry = (start + i) & 0xFFFF
+        if draws[entry] < share:
+            for axis in range(3):
+                moved = pose[axis, 0] * points[i, 0] + pose[axis, 1] * points[i, 1] + pose[axis, 2] * points[i, 2]
+                spots[count, axis] = moved + pose[axis, 3] + shake * shakes[entry, axis] * (1 if axis < 2 else 0.3)
+            x, y, z = spots[count, 0], spots[count, 1], spots[count, 2]
+            for axis in range(2):
+                phase = waves[axis, 0] * x + waves[axis, 1] * y + waves[axis, 2] * z + waves[axis, 3]
+                spots[count, axis] += waves[axis, 4] * sines[int(phase * (128 / np.pi)) & 255]
+            rows[count] = i
+            count += 0 <= spots[count, 0] < size and 0 <= spots[count, 1] < size
+    return spots[:count], rows[:count]
