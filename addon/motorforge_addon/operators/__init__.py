@@ -1,0 +1,1 @@
+"""The sidebar's buttons. Scripts call them as `bpy.ops.motorforge.*`."""

@@ -1,0 +1,1 @@
+"""The MotorForge tab of the 3D viewport's sidebar."""
