@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-com
 TORCH_FOR_CPU := $(shell grep '^torch==' constraints.txt)+cpu
 DEMO := output/demo
 
-.PHONY: demo test lint format docs clean
+.PHONY: demo test test-install lint format docs clean
 
 demo: .venv/.core
 	rm -rf $(DEMO)
@@ -20,6 +20,10 @@ demo: .venv/.core
 test: lint
 	@command -v blender >/dev/null || echo "Tests that need Blender are skipped. To run them: sudo apt install blender"
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# Installs from a wheel and from git into new environments: make test-install PYTHONS="python3.11 python3.13"
+test-install: .venv/.dev
+	MOTORFORGE_TEST_PYTHONS="$(or $(PYTHONS),$(PYTHON))" $(BIN)/pytest --numprocesses 2 tests/project/test_install.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -47,8 +47,8 @@ RULE_TABLES: dict[str, type[Parameters]] = {
 class Config(Table):
     scene: Literal["clamp", "workcell", "meshes"] = "clamp"
     """By default `meshes` where there are groups or motors and no group is clamped."""
-    seed: int = Field(0, ge=0, le=MAX_SEED, strict=True)
-    count: int = Field(10, ge=1, le=MAX_COUNT, strict=True)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED, strict=True)
+    count: int = Field(default=10, ge=1, le=MAX_COUNT, strict=True)
     point_details: bool = False
     """Also store each point's colour, sensor and pixel."""
     splits: Splits = Field(default_factory=Splits)
@@ -61,11 +61,11 @@ class Config(Table):
     workcell: dict[str, Any] = {}
     lidar: dict[str, Any] = {}
     sequence: Sequence = Sequence()
-    classes: tuple[str, ...] = Field(MOTOR.names, min_length=2, max_length=1000)
+    classes: tuple[str, ...] = Field(default=MOTOR.names, min_length=2, max_length=1000)
     groups: list[Group] = []
-    motors: list[PlacedMotor] = Field([], max_length=1000)
-    cameras: list[PlacedCamera] = Field([], max_length=100)
-    lidars: list[PlacedLidar] = Field([], max_length=25)
+    motors: list[PlacedMotor] = Field(default=[], max_length=1000)
+    cameras: list[PlacedCamera] = Field(default=[], max_length=100)
+    lidars: list[PlacedLidar] = Field(default=[], max_length=25)
     crop_box: CropBox | None = None
 
     @model_validator(mode="after")

@@ -68,7 +68,7 @@ def environment(root: Path, as_blender: bool) -> str:
 
 
 def _install(base: str, folder: Path, root: Path) -> None:
-    pip = None if _run(base, "-m", "venv", "--without-pip", str(folder)) else next(_pips(base, root), None)
+    pip = None if _run(base, "-m", "venv", "--without-pip", str(folder)) else next(_pips(base, folder.parent), None)
     if pip is None:
         raise UserError("No pip was found to install with. On Debian or Ubuntu, run: sudo apt install python3-venv")
     options = ["--quiet", "--no-compile", "--constraint", str(root / "constraints.txt"), "--editable", str(root)]
@@ -76,7 +76,7 @@ def _install(base: str, folder: Path, root: Path) -> None:
         raise UserError("pip could not install MotorForge's dependencies; its reason is above.")
 
 
-def _pips(base: str, root: Path) -> Iterator[str]:
+def _pips(base: str, scratch: Path) -> Iterator[str]:
     """A distribution's Blender brings no pip, but any Python's pip can install into any environment."""
     bundled = (
         "import ensurepip, pathlib; folder = ensurepip.__path__[0] + '/_bundled'; "
@@ -87,7 +87,12 @@ def _pips(base: str, root: Path) -> Iterator[str]:
     for python, question in itertools.product([base, *_pythons()], (installed, bundled)):
         if found := _ask(python, question):
             yield found
-    yield from map(str, root.glob(".venv*/lib/*/site-packages/pip"))
+    if shutil.which("apt-get"):
+        # Unpacked for this one install, which needs no root and leaves the system as it is.
+        subprocess.run(["apt-get", "download", "python3-pip-whl"], cwd=scratch, capture_output=True)
+        for package in scratch.glob("*.deb"):
+            _run("dpkg-deb", "--extract", str(package), str(scratch))
+        yield from (str(wheel / "pip") for wheel in scratch.glob("usr/share/python-wheels/pip-*.whl"))
 
 
 def _pythons() -> list[str]:

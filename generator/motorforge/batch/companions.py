@@ -1,16 +1,18 @@
 """The README and the contact sheet in a dataset's folder."""
 
+import contextlib
 from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
 from PIL.PngImagePlugin import PngInfo
 
+from motorforge.errors import UserError
 from motorforge.scans.atomic import whole_file
 from motorforge.scans.classes import ClassSet
 from motorforge.scans.dataset import Dataset
 
 PREVIEW = "preview.png"
-_SHOWN = 6
+SCANS_SHOWN = 6
 _README = """\
 # Labelled 3D scans
 
@@ -47,18 +49,25 @@ def write_readme(folder: Path, classes: ClassSet) -> None:
 
 def write_contact_sheet(folder: Path) -> Path | None:
     """Draw the sheet unless it is full already. A picture of that name that we did not draw is left alone."""
-    dataset, path = Dataset(folder), folder / PREVIEW
-    shown, drawn = min(len(dataset), _SHOWN), _scans_on(path) if path.exists() else 0
+    path = folder / PREVIEW
+    drawn = _scans_on(path) if path.exists() else 0
     if drawn is None:
         return None
-    if drawn < shown:
-        from motorforge.previews.files import dataset_picture
+    # The folder may be empty, or hold a damaged scan that is another shard's to repair.
+    with contextlib.suppress(UserError):
+        if drawn < SCANS_SHOWN and drawn < len(dataset := Dataset(folder)):
+            _draw(dataset, path)
+    return path if path.exists() else None
 
-        picture, note = dataset_picture(dataset, count=shown), PngInfo()
-        note.add_text("motorforge_scans", str(shown))
-        with whole_file(path) as stream:
-            picture.save(stream, "PNG", compress_level=1, pnginfo=note)
-    return path
+
+def _draw(dataset: Dataset, path: Path) -> None:
+    from motorforge.previews.files import dataset_picture
+
+    shown, note = min(len(dataset), SCANS_SHOWN), PngInfo()
+    note.add_text("motorforge_scans", str(shown))
+    picture = dataset_picture(dataset, count=shown)
+    with whole_file(path) as stream:
+        picture.save(stream, "PNG", compress_level=1, pnginfo=note)
 
 
 def _scans_on(sheet: Path) -> int | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from motorforge.batch.cluster import run_on_cluster
-from motorforge.batch.companions import write_contact_sheet, write_readme
+from motorforge.batch.companions import SCANS_SHOWN, write_contact_sheet, write_readme
 from motorforge.batch.cores import usable_cores
 from motorforge.batch.folder import DatasetFolder
 from motorforge.batch.job import Job, Outcome
@@ -63,9 +63,17 @@ def generate(
         outcomes = run_on_cluster(job, missing, scheduler)
     else:
         outcomes = run_locally(job, missing, workers or usable_cores())
+
+    def on_written(written: int) -> None:
+        progress(kept + written, len(wanted))
+        # While the workers carry on, and so that a long batch can be looked at early. The end tries again.
+        if written == SCANS_SHOWN:
+            with contextlib.suppress(OSError):
+                write_contact_sheet(folder.path)
+
     try:
         with contextlib.closing(outcomes):
-            _follow(outcomes, lambda written: progress(kept + written, len(wanted)))
+            _follow(outcomes, on_written)
     except BaseException:
         leftovers = _unfinished_files(folder.path)
         folder.release()
@@ -75,11 +83,7 @@ def generate(
             with contextlib.suppress(OSError):
                 file.unlink()
     write_readme(folder.path, config.class_set)
-    preview = None
-    # The sheet samples the whole folder, so it may meet a damaged scan that is another shard's to repair.
-    with contextlib.suppress(UserError):
-        preview = write_contact_sheet(folder.path)
-    return Generated(folder.path, len(missing), kept, len(damaged), preview)
+    return Generated(folder.path, len(missing), kept, len(damaged), write_contact_sheet(folder.path))
 
 
 def _check_options(workers: int | None, shard: tuple[int, int], scheduler: str | None) -> None:

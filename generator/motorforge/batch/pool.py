@@ -36,7 +36,10 @@ def run_locally(job: Job, indices: Sequence[int], workers: int) -> Generator[Out
                 index = next(waiting, None)
             if index is None:
                 return
-            outcomes.put(worker.make(index))
+            try:
+                outcomes.put(worker.make(index))
+            except (OSError, ValueError) as error:
+                outcomes.put(Outcome(index, f"A worker could not be started or understood: {error}", fatal=True))
             compiled.set()
 
     with contextlib.ExitStack() as cleanup:
@@ -71,11 +74,9 @@ class _Worker:
                 status = self._end()
                 if self.stopped:
                     break
-                try:
-                    self._start()
-                except OSError as error:
-                    return Outcome(index, f"A worker could not be started: {error}", fatal=True)
-        return Outcome(index, f"Its worker died {_ATTEMPTS} times, last with status {status}. Memory may be short.")
+                self._start()
+        cause = "Memory may be short." if status < 0 else "Its own message is above."
+        return Outcome(index, f"Its worker died {_ATTEMPTS} times, last with status {status}. {cause}")
 
     def stop(self) -> None:
         with self._changing:

@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from motorforge.errors import UserError
 from motorforge.mesh import Mesh, join
 from motorforge.motor.assembly import Motor
 from motorforge.poses import scaling, translation
@@ -29,6 +30,8 @@ def clamp_around(
 
     The jaws close along x on the parts of the class `pole_pot`, or else on the product's rear half in y.
     """
+    if parameters.jaws.empty:
+        raise UserError("clamp.jaws.empty would leave the clamped group out. Remove one of the two.")
     pot = [body for body in product if classes.names[body.label] == "pole_pot"]
     head = [body for body in product if classes.names[body.label] not in ("pole_pot", "armature", "magnet")]
     bounds, held = bounds_of(product), bounds_of(pot or product)
