@@ -57,7 +57,7 @@ def evaluate(
         scan = relabelled(scans[index], classes)
         started = time.perf_counter()
         prediction = predict(index, scan)
-        return scan, _as_labelled(prediction, classes, scans.classes), time.perf_counter() - started
+        return scan, as_labelled(prediction, classes, scans.classes), time.perf_counter() - started
 
     scores, seconds, ranking = Scores(classes), [], []
     for index in track(indices):
@@ -76,7 +76,7 @@ def evaluate(
     return report | {"seconds_per_scan": float(np.median(seconds)) if timed else None}
 
 
-def _as_labelled(prediction: Prediction, predicted: ClassSet, labelled: ClassSet) -> Prediction:
+def as_labelled(prediction: Prediction, predicted: ClassSet, labelled: ClassSet) -> Prediction:
     """A class that the dataset does not know counts as its class 0, as its labeller would have had it."""
     table = [label if name in labelled.names else 0 for label, name in enumerate(predicted.names)]
     return (

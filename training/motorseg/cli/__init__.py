@@ -6,11 +6,13 @@ from cyclopts import App
 
 from motorforge import __version__
 from motorforge.cli import run
-from motorseg.cli import learn, use, watch
+from motorseg.cli import learn, papers, use, watch
 
 app = App(name="motorseg", version=__version__, help="Train networks on scans, and find parts and screws with them.")
 for command in (use.screws, use.predict, learn.train, learn.finetune, learn.evaluate, use.calibrate, watch.watch):
     app.command(command)
+app.command(papers.patches)
+app.command(papers.tables)
 
 _TRAIN_EXTRA = ("torch", "accelerate", "safetensors", "scipy", "sklearn", "tensorboard")
 

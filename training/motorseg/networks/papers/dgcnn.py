@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from motorseg.networks.papers.layers import Dense, Features, SpatialTransformer, largest
+from motorseg.networks.papers.layers import Dense, Dropout, Features, SpatialTransformer
 from motorseg.networks.papers.neighbours import nearest, take
 from motorseg.networks.papers.patches import PATCH_WIDTH, PatchAttention
 
@@ -19,13 +19,13 @@ class EdgeConv(nn.Module):
         self.k, self.first, self.second = k, Dense(2 * inputs, 64), Dense(64, 64) if layers == 2 else None
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        edges = self.first.by_batch(self._first_product(values, nearest(values, self.k)))
+        rows = nearest(values, self.k)
         if self.second is None:
-            return self.first.activate(largest(edges))
-        return self.second.pooled(self.first.activate(edges))
+            return self.first.finish_pooled(self._first_product(values, rows))
+        return self.second.pooled(self.first.finish(self._first_product(values, rows)))
 
     def _first_product(self, values: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        weight, bias = self.first.affine()
+        weight, bias = self.first.affine(pooled=self.second is None)
         if values.shape[-1] == 3:
             # Edges of coordinates are narrow, and their offsets must be taken before anything rounds to bfloat16.
             centres = values[:, :, None].expand(*rows.shape, 3)
@@ -33,7 +33,7 @@ class EdgeConv(nn.Module):
         # A (neighbour - point) + B point = A neighbour + (B - A) point: two products a point, and none an edge.
         of_offset, of_point = weight.chunk(2, dim=1)
         own = functional.linear(values, of_point - of_offset, bias)
-        return take(functional.linear(values, of_offset), rows).add_(own[:, :, None])
+        return take(functional.linear(values, of_offset), rows) + own[:, :, None]
 
 
 class GraphStream(nn.Module):
@@ -61,7 +61,7 @@ class DGCNN(nn.Module):
         self.graph = GraphStream(k)
         self.patches = PatchAttention(kernels, LOCAL_WIDTH) if kernels else None
         self.mix = Dense(WHOLE_WIDTH + LOCAL_WIDTH + PATCH_WIDTH * bool(kernels), 512)
-        self.last, self.dropout = Dense(512, 256), nn.Dropout(0.5)
+        self.last, self.dropout = Dense(512, 256), Dropout(0.5)
 
     def forward(self, points: torch.Tensor) -> Features:
         rotation = scores = None

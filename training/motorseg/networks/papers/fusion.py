@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from motorseg.networks.papers.dgcnn import LOCAL_WIDTH, WHOLE_WIDTH, GraphStream
-from motorseg.networks.papers.layers import NO_ACTIVATION, RELU, Dense, Features, chain
+from motorseg.networks.papers.layers import NO_ACTIVATION, RELU, Dense, Dropout, Features, chain
 
 _DROPOUT = 0.35
 
@@ -32,7 +32,7 @@ class CNNResidual(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stream, self.dropout = _residual_stream(), nn.Dropout(_DROPOUT)
+        self.stream, self.dropout = _residual_stream(), Dropout(_DROPOUT)
 
     @property
     def last(self) -> nn.Module:
@@ -47,7 +47,7 @@ class Fusion(nn.Module):
         super().__init__()
         self.graph, self.mix = GraphStream(k), Dense(WHOLE_WIDTH + LOCAL_WIDTH, 512)
         self.stream = _residual_stream()
-        self.last, self.dropout = Dense(1024, 512), nn.Dropout(_DROPOUT)
+        self.last, self.dropout = Dense(1024, 512), Dropout(_DROPOUT)
 
     def forward(self, points: torch.Tensor) -> Features:
         both = torch.cat([self.mix(*self.graph(points)), self.stream(points)], dim=-1)

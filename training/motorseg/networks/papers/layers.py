@@ -33,33 +33,47 @@ class Dense(nn.Module):
 
     def forward(self, values: torch.Tensor, shared: torch.Tensor | None = None) -> torch.Tensor:
         """`shared` is (B, C): the first inputs, which a cloud's points have in common. It is multiplied only once."""
-        return self.activate(self.normed(values, shared))
-
-    def pooled(self, values: torch.Tensor) -> torch.Tensor:
-        """The largest output along the last axis but one. The activation keeps the order, so it can come last."""
-        return self.activate(largest(self.normed(values)))
-
-    def normed(self, values: torch.Tensor, shared: torch.Tensor | None = None) -> torch.Tensor:
         weight, bias = self.affine()
         if shared is None:
-            return self.by_batch(functional.linear(values, weight, bias))
+            return self.finish(functional.linear(values, weight, bias))
         width = shared.shape[-1]
         common = functional.linear(shared, weight[:, :width], bias)
-        return self.by_batch(functional.linear(values, weight[:, width:]).add_(common[:, None]))
+        return self.finish(functional.linear(values, weight[:, width:]) + common[:, None])
 
-    def affine(self) -> tuple[torch.Tensor, torch.Tensor | None]:
-        """Weight and bias. A norm whose statistics are fixed is folded into them."""
+    def pooled(self, values: torch.Tensor) -> torch.Tensor:
+        """The largest output along the last axis but one."""
+        return self.finish_pooled(functional.linear(values, *self.affine(pooled=True)))
+
+    def affine(self, pooled: bool = False) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """Weight and bias for the product that `finish` or `finish_pooled` takes. Fixed statistics are folded in."""
         norm: Any = self.norm
         if norm.training:
-            return self.linear.weight, None
+            return (self._signs()[:, None] * self.linear.weight if pooled else self.linear.weight), None
         scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
         return scale[:, None] * self.linear.weight, norm.bias - scale * norm.running_mean
 
-    def by_batch(self, values: torch.Tensor) -> torch.Tensor:
-        """The norm, unless `affine` holds it."""
-        return self.norm(values.flatten(0, -2)).view_as(values) if self.norm.training else values
+    def finish(self, products: torch.Tensor) -> torch.Tensor:
+        rows = products.flatten(0, -2)
+        return self._activate(self.norm(rows) if self.norm.training else rows).view_as(products)
 
-    def activate(self, values: torch.Tensor) -> torch.Tensor:
+    def finish_pooled(self, products: torch.Tensor) -> torch.Tensor:
+        """With the norm's signs in the weights, norm and activation keep the order: they need only see the maxima."""
+        norm: Any = self.norm
+        if not norm.training:
+            return self._activate(largest(products).clone())
+        best, mean, variance = _LargestAndMoments.apply(products)
+        count, signs = products[..., 0].numel(), self._signs()
+        with torch.no_grad():
+            norm.running_mean.lerp_(signs * mean, norm.momentum)
+            norm.running_var.lerp_(variance * count / max(count - 1, 1), norm.momentum)
+            norm.num_batches_tracked += 1
+        scale = signs * norm.weight * (variance + norm.eps).rsqrt()
+        return self._activate(torch.addcmul(norm.bias, best - mean, scale).to(products.dtype))
+
+    def _signs(self) -> torch.Tensor:
+        return torch.ones_like(self.norm.weight).copysign(self.norm.weight.detach())
+
+    def _activate(self, values: torch.Tensor) -> torch.Tensor:
         return values if self.slope == NO_ACTIVATION else functional.leaky_relu_(values, self.slope)
 
 
@@ -69,23 +83,52 @@ def chain(*widths: int, slope: float = LEAKY) -> nn.Sequential:
 
 def largest(values: torch.Tensor) -> torch.Tensor:
     """The maximum along the last axis but one."""
-    return _Largest.apply(values) if values.requires_grad else values.amax(-2)
+    return _pool(values)[0] if values.requires_grad else values.amax(-2)
 
 
-class _Largest(torch.autograd.Function):
-    """Pooling finds the places many times faster than `max` does, and only they are kept for the way back."""
+def _pool(values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """As `max(-2)`, which is many times slower at finding the places."""
+    *outer, count, width = values.shape
+    image = values.reshape(-1, 1, count, width).permute(0, 3, 1, 2)
+    best, places = functional.max_pool2d(image, (1, count), return_indices=True)
+    return best.reshape(*outer, width), places.reshape(*outer, 1, width)
+
+
+class _LargestAndMoments(torch.autograd.Function):
+    """Maxima, and each channel's mean and variance over everything. Together their gradient takes one pass."""
 
     @staticmethod
-    def forward(context: Any, values: torch.Tensor) -> torch.Tensor:
-        *outer, count, width = context.shape = values.shape
-        image = values.reshape(-1, 1, count, width).permute(0, 3, 1, 2)
-        best, places = functional.max_pool2d(image, (1, count), return_indices=True)
-        context.save_for_backward(places.reshape(*outer, 1, width).int())
-        return best.reshape(*outer, width).clone()
+    def forward(context: Any, values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        best, places = _pool(values)
+        # Given buffers to update, it returns their precision and not that of bfloat16.
+        buffers = values.new_zeros((2, values.shape[-1]), dtype=torch.promote_types(values.dtype, torch.float32))
+        mean, variance = torch.batch_norm_update_stats(values.flatten(0, -2), buffers[0], buffers[1], 0.0)
+        context.save_for_backward(values, places.int(), mean)
+        return best, mean, variance
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
-        return gradient.new_zeros(context.shape).scatter_(-2, context.saved_tensors[0].long(), gradient.unsqueeze(-2))
+    def backward(context: Any, *gradients: torch.Tensor) -> torch.Tensor:
+        (values, places, mean), (of_best, of_mean, of_variance) = context.saved_tensors, gradients
+        count = values[..., 0].numel()
+        slope = (2 * of_variance / count).to(values.dtype)
+        spread = torch.addcmul((of_mean / count - slope * mean).to(values.dtype), values, slope)
+        # Scattering would copy all of a bfloat16 tensor to float32 and back.
+        group, width = values.shape[-2:]
+        firsts = torch.arange(0, count, group, device=values.device)[:, None]
+        flat = (firsts + places.view(-1, width)) * width + torch.arange(width, device=values.device)
+        return spread.put_(flat, of_best, accumulate=True)
+
+
+class Dropout(nn.Dropout):
+    """Draws a byte for each value, eight at a time. On a CPU torch's own draws take as long as a whole layer."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if not self.training or not self.p:
+            return input
+        words = torch.empty(input.numel() // 8 + 1, dtype=torch.int64, device=input.device).random_(-(2**63), None)
+        dropped = round(256 * self.p)
+        kept = words.view(torch.uint8)[: input.numel()].view(input.shape) >= dropped
+        return input * (kept.to(input.dtype) * (256 / (256 - dropped)))
 
 
 class SpatialTransformer(nn.Module):

@@ -72,6 +72,7 @@ def _smallest(values: np.ndarray, k: int) -> np.ndarray:
     rows, count = values.shape
     chosen, minima = np.empty((rows, k), np.int64), np.empty(_LANES, values.dtype)
     columns, candidates = np.empty(count + 1, np.int64), np.empty(count + 1, values.dtype)
+    ranks = np.empty(4 * _LANES, np.int16)
     for i in range(rows):
         row = values[i]
         for lane in range(_LANES):
@@ -80,15 +81,14 @@ def _smallest(values: np.ndarray, k: int) -> np.ndarray:
             part = row[start : start + _LANES]
             for lane in range(len(part)):
                 minima[lane] = min(minima[lane], part[lane])
-        bound, found = _kth(minima, _LANES, k), 0
+        bound, found = _kth(minima, _LANES, k, ranks), 0
         for lane in range(_LANES):
             if minima[lane] <= bound:
                 for column in range(lane, count, _LANES):
                     value = row[np.uint64(column)]
-                    if value <= bound:
-                        columns[found], candidates[found] = column, value
-                        found += 1
-        bound, taken = _kth(candidates, found, k), 0
+                    columns[np.uint64(found)], candidates[np.uint64(found)] = column, value
+                    found += value <= bound
+        bound, taken = _kth(candidates, found, k, ranks), 0
         for place in range(found):
             if candidates[place] < bound:
                 chosen[i, taken] = columns[place]
@@ -101,14 +101,16 @@ def _smallest(values: np.ndarray, k: int) -> np.ndarray:
 
 
 @kernel
-def _kth(values: np.ndarray, count: int, k: int) -> int:
+def _kth(values: np.ndarray, count: int, k: int, ranks: np.ndarray) -> int:
     """The k-th smallest of the first `count` values: the largest that has fewer than k below it."""
-    if count > 4 * _LANES:
+    if count > len(ranks):
         return np.sort(values[:count])[k - 1]
+    ranks[:count] = 0
+    for i in range(count):
+        value = values[i]
+        for j in range(count):
+            ranks[j] += np.int16(value < values[j])
     best = values[:count].min()
     for i in range(count):
-        value, below = values[i], np.int32(0)
-        for j in range(count):
-            below = np.int32(below + np.int32(values[j] < value))
-        best = max(best, value if below < k else best)
+        best = max(best, values[i] if ranks[i] < k else best)
     return best

@@ -2,7 +2,6 @@
 
 import torch
 from torch import nn
-from torch.nn import functional
 
 from motorseg.networks.papers.layers import Dense, chain
 from motorseg.networks.papers.neighbours import nearest, take
@@ -23,9 +22,10 @@ class Attention(nn.Module):
 
     def forward(self, queries: torch.Tensor, memory: torch.Tensor) -> torch.Tensor:
         parts = self.query(queries), *self.key_and_value(memory).chunk(2, dim=-1)
-        query, key, value = (part.unflatten(-1, (_HEADS, -1)).transpose(1, 2) for part in parts)
-        attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
-        result = self.norm(queries + self.out(attended))
+        heads = zip(*(part.chunk(_HEADS, dim=-1) for part in parts), strict=True)
+        # Spelt out, since on a CPU torch's fused attention takes twice as long.
+        attended = [(query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1) @ value for query, key, value in heads]
+        result = self.norm(queries + self.out(torch.cat(attended, dim=-1)))
         return self.feed_norm(result + self.feed(result)) if self.feed else result
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from motorseg.networks.papers.layers import LEAKY, NO_ACTIVATION, Dense, Features, largest
+from motorseg.networks.papers.layers import LEAKY, NO_ACTIVATION, Dense, Dropout, Features, largest
 from motorseg.networks.papers.neighbours import nearest, take
 
 _DECIMATION = 4
@@ -51,7 +51,7 @@ class RandLANet(nn.Module):
         self.down = nn.ModuleList(DilatedResidualBlock(*w) for w in ((8, 16), (32, 64), (128, 128), (256, 256)))
         self.middle = Dense(512, 512)
         self.up = nn.ModuleList(Dense(*w) for w in ((512 + 256, 256), (256 + 128, 128), (128 + 32, 32), (32 + 32, 32)))
-        self.wide, self.last, self.dropout = Dense(32, 64), Dense(64, 32), nn.Dropout(0.5)
+        self.wide, self.last, self.dropout = Dense(32, 64), Dense(64, 32), Dropout(0.5)
 
     def forward(self, points: torch.Tensor) -> Features:
         values, skips = self.first(points), []
