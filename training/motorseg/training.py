@@ -27,7 +27,7 @@ Data = Path | str | Sequence[Path | str]
 def train(
     data: Data,
     out: Path | str,
-    recipe: Recipe = RECIPES["default"],
+    recipe: Recipe | None = None,
     *,
     ignore: Sequence[str] = (),
     seed: int = 0,
@@ -35,7 +35,7 @@ def train(
     report: Report | None = None,
 ) -> Model:
     """Train on the train split and write the model to `out`. Calling it again resumes a run that was cut short."""
-    sources = _open(data, seed)
+    sources, recipe = _open(data, seed), recipe or RECIPES[usual_recipe(data)]
     scans = survey(sources)
     task = Task(_merged([source.classes for source in sources]), _screw_kinds(scans))
     config = checked(config_type(recipe.network), recipe.settings, "The recipe's settings").fitted(scans)
@@ -49,7 +49,7 @@ def finetune(
     model: Path | str,
     data: Data,
     out: Path | str,
-    recipe: Recipe = RECIPES["finetune"],
+    recipe: Recipe | None = None,
     *,
     ignore: Sequence[str] = (),
     seed: int = 0,
@@ -67,10 +67,20 @@ def finetune(
     kinds = tuple(dict.fromkeys(start.task.screw_kinds + _screw_kinds(scans)))
     start = replace(start, config=start.config.refitted(scans))
     torch.manual_seed(seed)
+    recipe = recipe or RECIPES[usual_finetuning(model)]
     recipe = recipe.model_copy(update={"network": start.network_name, "settings": {}})
     return _run(
         start.for_task(Task(classes, kinds)), model, data, sources, Path(out), recipe, ignore, seed, hardware, report
     )
+
+
+def usual_recipe(data: Data) -> str:
+    """Rooms and products need different networks."""
+    return "workcell" if "floor" in open_source(_paths(data)[0], "train").classes.names else "default"
+
+
+def usual_finetuning(model: Path | str) -> str:
+    return "workcell-finetune" if load_model(model).network_name == "upright" else "finetune"
 
 
 def _paths(data: Data) -> list[Path]:

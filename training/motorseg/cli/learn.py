@@ -70,19 +70,19 @@ _USUAL = Options()
 
 
 def train(
-    dataset: Path, out: Path, /, *, recipe: str = "default", network: str | None = None, options: Training = _USUAL
+    dataset: Path, out: Path, /, *, recipe: str | None = None, network: str | None = None, options: Training = _USUAL
 ) -> None:
     """Train a new model. Run it again to resume after a kill. TensorBoard reads OUT/logs.
 
     Args:
         dataset: A dataset's folder, or a generator's .toml for endless fresh scenes.
         out: The model's folder.
-        recipe: A named recipe, or a .toml of recipe fields.
+        recipe: A named recipe, or a .toml of recipe fields. By default `workcell` for a room, else `default`.
         network: Another network than the recipe's.
     """
     from motorseg import training
 
-    chosen = options.recipe(recipe, network=network)
+    chosen = options.recipe(recipe or training.usual_recipe(dataset), network=network)
     with _report() as report:
         training.train([dataset, *options.add], out, chosen, report=report, **options.keywords())
     print(out)
@@ -94,7 +94,7 @@ def finetune(
     out: Path,
     /,
     *,
-    recipe: str = "finetune",
+    recipe: str | None = None,
     head_only: Flag = False,
     options: Training = _USUAL,
 ) -> None:
@@ -104,12 +104,12 @@ def finetune(
         model: A training run's folder, or a shipped model: motor or workcell.
         dataset: A dataset's folder, as `motorforge import` writes it.
         out: The new model's folder.
-        recipe: A named recipe, or a .toml of recipe fields.
+        recipe: A named recipe, or a .toml of recipe fields. By default `finetune` or `workcell-finetune`.
         head_only: Train only the last layers.
     """
     from motorseg import training
 
-    chosen = options.recipe(recipe, head_only=head_only or None)
+    chosen = options.recipe(recipe or training.usual_finetuning(model), head_only=head_only or None)
     with _report() as report:
         training.finetune(model, [dataset, *options.add], out, chosen, report=report, **options.keywords())
     print(out)

@@ -73,7 +73,7 @@ class Cobot:
         """At random joint angles that keep the arm above what it stands on, all through its swing."""
         chain = _CHAINS[str(rng.choice(list(_CHAINS))) if robots.axes == "any" else robots.axes]
         reach = robots.reach * rng.uniform(0.85, 1.15)
-        radius, tool = reach**0.3 * rng.uniform(0.06, 0.1), (rng.uniform(0.06, 0.22), rng.uniform(0.05, 0.18))
+        radius, tool = reach**0.3 * rng.uniform(0.062, 0.112), (rng.uniform(0.06, 0.3), rng.uniform(0.05, 0.18))
         low, high = np.array([joint.limits for joint in chain]).T
         pace, working = robots.joint_speed / _SWING, rng.random() < _WORKING_SHARE
         if working:
@@ -110,4 +110,4 @@ class Cobot:
         flange, (length, width) = pose[:3, 3], self.tool
         out, across = pose[:3, "xyz".index(self.chain[-1].axis)], pose[:3, 0] * width / 2
         palm = flange + out * length / 2
-        return [*links, Link(palm - across, palm + across, 0.04), Link(flange, flange + out * length, 0.03)]
+        return [*links, Link(palm - across, palm + across, 0.04), Link(flange, flange + out * length, 0.48 * self.radius)]

@@ -1,7 +1,7 @@
 """Which floor is taken, and where there is room for more."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,7 @@ class FloorPlan:
     def __init__(self, length: float, width: float) -> None:
         self.length, self.width = length, width
         self.taken: list[Spot] = []
+        self.walls: list[Spot] = []
 
     def side(self, number: int) -> tuple[float, float]:
         """A side's distance from the middle, and its length."""
@@ -66,8 +67,10 @@ class FloorPlan:
         x, y, _ = rotation(z=90 * number)[:3, :3] @ (inset + depth / 2 - self.side(number)[0], along, 0)
         return Spot(float(x), float(y), 90 * number, depth, width)
 
-    def is_free(self, spot: Spot) -> bool:
-        return not any(spot.overlaps(other) for other in self.taken)
+    def is_free(self, spot: Spot, overhang: float = 0.0) -> bool:
+        """What hangs over the spot's edge, such as a hand, may pass over furniture but not into a wall."""
+        wider = replace(spot, depth=spot.depth + 2 * overhang, width=spot.width + 2 * overhang)
+        return not any(spot.overlaps(other) for other in self.taken) and not any(map(wider.overlaps, self.walls))
 
     def is_inside(self, spot: Spot) -> bool:
         return all(abs(x) < self.length / 2 and abs(y) < self.width / 2 for x, y in spot.corners)
@@ -83,12 +86,14 @@ class FloorPlan:
                 return spot
         return None
 
-    def take_anywhere(self, depth: float, width: float, rng: np.random.Generator, travel: float = 0.0) -> Spot | None:
+    def take_anywhere(
+        self, depth: float, width: float, rng: np.random.Generator, travel: float = 0.0, overhang: float = 0.0
+    ) -> Spot | None:
         """Wholly inside the cell. The way is shortened until it fits."""
         for attempt in range(2 * _TRIES):
             x, y, heading = ((rng.random(3) - 0.5) * (self.length, self.width, 360)).tolist()
-            spot = Spot(x, y, heading, depth, width, min(travel, self.length) * max(1 - attempt / _TRIES, 0))
-            if self.is_inside(spot) and self.is_free(spot):
+            spot = Spot(x, y, heading, depth, width, min(travel, self.length) * min(max(1.6 - attempt / _TRIES, 0), 1))
+            if self.is_inside(spot) and self.is_free(spot, overhang):
                 self.taken.append(spot)
                 return spot
         return None

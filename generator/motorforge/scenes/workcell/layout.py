@@ -90,7 +90,8 @@ class Layout:
 
     def _add_agv(self, load: Load, rng: np.random.Generator, pedestal: float = 0.0) -> Top | None:
         length, width, deck = agv.agv_size(rng)
-        spot = self.plan.take_anywhere(length + 0.1, width + 0.2, rng, self.parameters.agvs.speed * self.duration)
+        travel = self.parameters.agvs.speed * self.duration
+        spot = self.plan.take_anywhere(length + 0.1, width + 0.2, rng, travel, overhang=0.2)
         if spot is None:
             return None
         name = self._add("agv", agv.chassis(length, width, deck, rng), "agv", spot, rng)
@@ -151,7 +152,7 @@ class Layout:
         for _ in range(people.count - len(self.workers)):
             person = Person.sample(people, _pick(people.posture, POSTURES, rng), rng)
             travel = people.speed * self.duration if person.posture == "walk" else 0.0
-            if spot := self.plan.take_anywhere(*person.footprint, rng, travel):
+            if spot := self.plan.take_anywhere(*person.footprint, rng, travel, person.overhang):
                 self.workers.append(Worker(person, spot))
 
     def _add_stations(self, rng: np.random.Generator) -> None:

@@ -74,6 +74,11 @@ class Person:
         return depth * self.height, 0.3 * self.height
 
     @property
+    def overhang(self) -> float:
+        """How far its hands can get beyond the footprint."""
+        return self.height * {"reach": 0.42, "lie": 0.03}.get(self.posture, 0.22)
+
+    @property
     def arm_length(self) -> float:
         return 2 * _ARM_LINK * self.height
 

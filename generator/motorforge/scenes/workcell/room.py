@@ -36,7 +36,7 @@ def _wall(name: str, side: int, room: Room, plan: FloorPlan, rng: np.random.Gene
     along = 0.0 if whole else rng.choice([-0.5, 0.5]) * (span - width)
     height = room.height if whole else rng.uniform(1.8, room.height)
     spot = plan.at_side(side, MAX_WALL_INSET * rng.uniform(0.25, 1) ** 2 - _BEYOND, along, _BEYOND, width)
-    plan.taken.append(spot)
+    plan.walls.append(spot)
     face = _BEYOND / 2
     meshes = [slab(face - 0.05, 0, 0.1, width, 0, height)]
     for _ in range(rng.integers(4)):
