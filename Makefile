@@ -5,8 +5,15 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
 TORCH_FOR_CPU := $(shell grep '^torch==' constraints.txt)+cpu
 DEMO := output/demo
+# The Blender versions that the add-on is tested on: its Python, and bpy with the numpy that this Blender ships.
+BPY ?= 4.5
+PYTHON_3.11 ?= python3.11
+PYTHON_3.13 ?= python3.13
+BPY_4.2 := $(PYTHON_3.11) bpy==4.2.23 numpy==1.24.3
+BPY_4.5 := $(PYTHON_3.11) bpy==4.5.18 numpy==1.26.4
+BPY_5.2 := $(PYTHON_3.13) bpy==5.2.6 numpy==2.3.4
 
-.PHONY: demo test test-install lint format docs clean
+.PHONY: demo test test-install test-addon test-addon-all addon release scenes lint format docs clean
 
 demo: .venv/.core
 	rm -rf $(DEMO)
@@ -20,6 +27,27 @@ demo: .venv/.core
 test: lint
 	@command -v blender >/dev/null || echo "Tests that need Blender are skipped. To run them: sudo apt install blender"
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	@if command -v $(PYTHON_3.11) >/dev/null; then $(MAKE) --no-print-directory test-addon; \
+		else echo "The add-on's tests need Python 3.11, or with Python 3.13: make test-addon BPY=5.2"; fi
+
+addon: .venv/.core
+	$(PIP) packaging
+	$(BIN)/python addon/build_extension.py
+
+release: .venv/.core
+	$(PIP) packaging
+	$(BIN)/python addon/build_extension.py --all
+
+# Installs the zip into an empty profile, in an environment with nothing but bpy and pytest.
+test-addon: addon .venv-bpy-$(BPY)/.ready .venv-blenderproc/.ready
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv-bpy-$(BPY)/bin/pytest --confcutdir tests/addon tests/addon
+
+test-addon-all:
+	for version in 4.2 4.5 5.2; do $(MAKE) test-addon BPY=$$version || exit 1; done
+
+# Use the oldest Blender at hand: every later one opens its files, but Debian 12's 3.4 crashes on those of 4.2.
+scenes:
+	blender --background --factory-startup --python-exit-code 1 --python blender_scenes/build.py
 
 # Installs from a wheel and from git into new environments: make test-install PYTHONS="python3.11 python3.13"
 test-install: .venv/.dev
@@ -29,7 +57,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache --no-logo
+	PYTHONPATH=addon $(BIN)/lint-imports --no-cache --no-logo
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only
@@ -39,7 +67,7 @@ docs: .venv/.core
 	$(BIN)/python docs/write_parameters.py
 
 clean:
-	rm -rf .venv .venv-blender-* dist $(DEMO)
+	rm -rf .venv .venv-blender* .venv-bpy-* dist $(DEMO)
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "MotorForge needs Python 3.11 or later: make PYTHON=/path/to/python"; exit 1; }
@@ -60,6 +88,18 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.dev: .venv/.train
-	$(PIP) --editable ".[dev,dask,las]"
+	$(PIP) --editable ".[dev,dask,las,live]"
 	@$(BIN)/python -c 'import open3d' || { echo "Open3D needs: sudo apt install libgl1 libegl1 libgomp1 libusb-1.0-0"; exit 1; }
+	@touch $@
+
+.venv-bpy-%/.ready:
+	$(firstword $(BPY_$*)) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile pytest $(wordlist 2,3,$(BPY_$*))
+	@$(@D)/bin/python -c 'import bpy' || { echo "bpy needs: sudo apt install libgl1 libsm6 libxfixes3 libxi6 libxrender1 libxkbcommon0"; exit 1; }
+	@touch $@
+
+# The real readers of our image files.
+.venv-blenderproc/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile blenderproc==2.8.0 pycocotools
 	@touch $@

@@ -30,19 +30,26 @@ class Lane:
         """Why it is taking so long, once it does."""
         return self._excuse if self.future and time.monotonic() - self._started > _PATIENCE_SECONDS else ""
 
-    def run(self, work: Callable[[], Any], done: Callable[[Any], None], excuse: str) -> None:
-        """Without a window there are no timers, so scripts get the result, or the error, at once."""
+    def run(
+        self, work: Callable[[], Any], done: Callable[[Any], None], excuse: str, status: Callable[[], object] = str
+    ) -> None:
+        """The sidebar is redrawn when `status` changes.
+
+        Without a window there are no timers, so scripts get the result, or the error, at once.
+        """
         self.problem, self._excuse, self._started = "", excuse, time.monotonic()
         if bpy.app.background:
             done(work())
             return
         future = self.future = self._threads.submit(work)
+        drawn: object = None
 
         def collect() -> float | None:
+            nonlocal drawn
             if self.future is not future:
                 return None
             if not future.done():
-                if self.excuse:
+                if self.excuse and drawn != (drawn := status()):
                     redraw("UI")
                 return 0.25 if self.excuse else 0.005
             self.future = None
@@ -51,6 +58,9 @@ class Lane:
                 done(future.result())
             except (UserError, OSError) as error:
                 self.problem = str(error)
+            except Exception as error:
+                self.problem = f"MotorForge failed with {error!r}."
+                raise
             return None
 
         bpy.app.timers.register(collect, persistent=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
+import platformdirs
 
 from motorforge.config import save_config
 from motorforge.errors import UserError
@@ -48,11 +49,12 @@ def _gpu_type(context: bpy.types.Context) -> str:
 
 
 def output_folder(scene: bpy.types.Scene) -> Path:
+    """Until the .blend is saved, a relative folder lies in the user's documents."""
     typed = scene.motorforge.output
     if not typed.strip():
         raise UserError("Choose a folder for the dataset.")
     if typed.startswith("//") and not bpy.data.filepath:
-        raise UserError("The folder is relative to a .blend that has not been saved. Save it, or choose a folder.")
+        return platformdirs.user_documents_path() / "MotorForge" / typed[2:]
     return Path(bpy.path.abspath(typed)).expanduser().absolute()
 
 
@@ -62,7 +64,8 @@ latest: Batch | None = None
 def start(context: bpy.types.Context) -> Batch:
     global latest
     batch = latest = Batch(context, output_folder(context.scene), Python.of_blender(), context.scene.motorforge.images)
-    lane.run(batch.finish, lambda _: None, "Starting. The very first batch also compiles the scanner.")
+    excuse = "Starting. The very first batch also compiles the scanner."
+    lane.run(batch.finish, lambda _: None, excuse, lambda: (batch.title, batch.done, batch.total))
     return batch
 
 

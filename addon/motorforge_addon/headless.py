@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 
 from motorforge.errors import UserError
+from motorforge.launcher import folder_place
 
 from .batches import Batch, output_folder
 from .processes import Python
@@ -28,11 +29,15 @@ class _LoggedBatch(Batch):
 def main(arguments: Sequence[str], python: str | None = None) -> int:
     """Batch the open scene, with `python` for the workers if Blender's own lacks the packages. Returns the status."""
     options, scene = [word for word in arguments if word != "--images"], bpy.context.scene
+    if {"--help", "-h"} & set(options):
+        print(__doc__)
+        return 0
     images = "--images" in arguments or scene.motorforge.images
     try:
         if clash := next((word for word in options if word.split("=")[0] in ("--config", "--scene")), None):
             raise UserError(f"{clash} would replace the open scene. Leave out either that or the .blend.")
-        out = Path(options.pop(0)).absolute() if options and not options[0].startswith("-") else output_folder(scene)
+        place = folder_place(options)
+        out = output_folder(scene) if place is None else Path(options.pop(place)).absolute()
         batch = _LoggedBatch(bpy.context, out, Python(python, {}) if python else Python.of_blender(), images, options)
         for note in batch.notes:
             print(note, file=sys.stderr)

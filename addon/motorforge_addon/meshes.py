@@ -8,6 +8,7 @@ import math
 import zlib
 from typing import Any
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -39,10 +40,18 @@ def write_mesh(target: bpy.types.Mesh, mesh: Mesh) -> None:
         target.update(calc_edges=True)
         target.set_sharp_from_angle(angle=_SHARP_ANGLE)
     else:
-        target.polygons.foreach_set("loop_total", np.full(count, 3, np.int32))
-        target.polygons.foreach_set("use_smooth", np.ones(count, bool))
-        target.update(calc_edges=True)
-        target.use_auto_smooth, target.auto_smooth_angle = True, _SHARP_ANGLE
+        _finish_in_old_blender(target, count)
+
+
+def _finish_in_old_blender(target: bpy.types.Mesh, count: int) -> None:
+    """With sharp edges marked one by one, because a later Blender would turn an angle into a modifier."""
+    target.polygons.foreach_set("loop_total", np.full(count, 3, np.int32))
+    target.polygons.foreach_set("use_smooth", np.ones(count, bool))
+    target.update(calc_edges=True)
+    linked = bmesh.new()
+    linked.from_mesh(target)
+    target.edges.foreach_set("use_edge_sharp", [edge.calc_face_angle(0) > _SHARP_ANGLE for edge in linked.edges])
+    target.use_auto_smooth, target.auto_smooth_angle = True, math.pi
 
 
 def read_mesh(source: bpy.types.Mesh) -> Mesh:

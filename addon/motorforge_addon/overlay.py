@@ -12,6 +12,8 @@ from motorforge.display import Display
 
 from .objects.roles import metres_per_unit
 
+_DIMMING = 0.7
+"""The cloud shows through the scene, which is dimmed so that the two can be told apart."""
 _POINTS_VERTEX = """
 void main() {
   gl_Position = clip_from_cloud * vec4(position, 1.0);
@@ -130,7 +132,7 @@ def draw() -> None:
     relief.uniform_sampler("cloud", texture)
     relief.uniform_int("reach", size)
     relief.uniform_float("footprint", size * 2 * middle / (view.window_matrix[0][0] * region.width))
-    relief.uniform_float("backdrop", float(settings.cloud_only))
+    relief.uniform_float("backdrop", 1.0 if settings.cloud_only else _DIMMING)
     batch_for_shader(relief, "TRIS", {"position": [(-1, -1), (3, -1), (-1, 3)]}).draw(relief)
     gpu.state.blend_set("NONE")
 

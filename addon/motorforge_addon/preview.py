@@ -1,5 +1,6 @@
 """The cloud in the viewport: a scan of the scene, kept up to date in live mode, or a file."""
 
+import math
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from bpy.app.handlers import persistent
 from motorforge.display import Display
 from motorforge.errors import UserError
 from motorforge.scenes.scene import Scene
-from motorforge.scenes.workcell.cell import with_floor_band
+from motorforge.scenes.workcell.cell import with_distance, with_floor_band
 from motorforge.sensors.defects import CLEAN, Defects
 from motorforge.sensors.scanning import scan_scene
 from motorforge.simulation import Setup, why_empty
@@ -35,7 +36,9 @@ def scan(context: bpy.types.Context) -> None:
         setup = _setup(context)
     finally:
         _reading_scene = False
-    settings = context.scene.motorforge
+    settings, session = context.scene.motorforge, context.window_manager.motorforge
+    if session.source:  # Opening it has hidden the scene.
+        session.source, session.cloud_only = "", False
     defects = CLEAN if settings.clean else values(settings.defects, Defects)
     excuse = "Scanning. The very first scan also compiles the scanner, which takes up to a minute."
     lane.run(lambda: _scanned(setup, defects), overlay.show, excuse)
@@ -57,7 +60,9 @@ def _scanned(setup: Setup, defects: Defects) -> Display:
     found = with_floor_band(scan_scene(setup.scene, setup.sensors, defects, Streams(0)))
     if not len(found.points):
         raise UserError(f"The scan is empty. {why_empty(setup)}")
-    return Display.of(found.points, found.labels, found.classes, f"{len(found.points):,} points")
+    gap = with_distance(setup.scene).attributes.get("human_robot_distance", math.inf)
+    caption = f"{len(found.points):,} points." + f" Human to robot: {gap:.2f} m." * math.isfinite(gap)
+    return Display.of(found.points, found.labels, found.classes, caption)
 
 
 def open_file(path: Path, position: int, unit: str, done: Callable[[Display], None]) -> None:

@@ -6,7 +6,7 @@ import bpy
 from bpy.app import handlers
 
 from . import batches, overlay, preview, settings
-from .objects import editing
+from .objects import editing, motor
 from .operators import adding, assemblies, batch, clouds
 from .panels import assembly_panels, menus, scan_panels, swatches
 
@@ -52,6 +52,7 @@ def unregister() -> None:
     preview.clear()
     overlay.release()
     swatches.release()
+    motor.forget_solids()
     for timer in filter(bpy.app.timers.is_registered, (editing.finish_drafts, preview.rescan)):
         bpy.app.timers.unregister(timer)
     _undo.close()

@@ -94,7 +94,6 @@ class MotorForgeObject(bpy.types.PropertyGroup):
     culprits: StringProperty(description="The parameters that the problem names")
     draft: BoolProperty()
     part_count: IntProperty()
-    human_robot_distance: FloatProperty()
 
     # On what an assembly has built.
     part: StringProperty()

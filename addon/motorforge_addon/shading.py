@@ -31,7 +31,8 @@ def to_json(material: Material) -> str:
 
 
 def from_json(text: str) -> Material:
-    return Material(**{key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(text).items()})
+    fields = json.loads(text)
+    return Material(**fields | {key: tuple(fields[key]) for key in ("color", "corrosion_color")})
 
 
 def class_surface(label: int, name: str) -> Material:
@@ -53,8 +54,9 @@ def blender_material(surface: Material) -> bpy.types.Material:
     material[_MARK] = text
     metallic = float(surface.name in _METALS or (surface.name == "own" and surface.gloss >= 0.5))
     roughness = _MATT + (_MIRROR - _MATT) * surface.gloss
-    # Solid shading shows no nodes, so it gets the mean colour.
-    material.diffuse_color = linear(np.average([surface.color, surface.corrosion_color], 0, _shares(surface)))
+    # Solid shading shows no nodes, so it gets the mean colour, and no shape on black.
+    mean = np.average([surface.color, surface.corrosion_color], 0, _shares(surface))
+    material.diffuse_color = linear(mean + max(0.36 - mean.max(), 0))
     material.metallic, material.roughness = 0.4 * metallic, roughness
     shader = node_tree(material).nodes["Principled BSDF"]
     shader.inputs["Base Color"].default_value = linear(surface.color)

@@ -32,7 +32,7 @@ def launch(root: Path, command_line: list[str], batch_open_scene: Callable[[list
         if batch_open_scene:
             site.addsitedir(_ask(python, "import sysconfig; print(sysconfig.get_path('platlib'))") or "")
             return batch_open_scene(arguments, python)
-        if not _names_folder(arguments):
+        if folder_place(arguments) is None:
             arguments.insert(0, str(Path("output", "scans").absolute()))
         return _run(python, "-P", "-m", "motorforge", "generate", *arguments)
     except (UserError, OSError) as error:
@@ -132,8 +132,9 @@ def _check_order(words: list[str], scene_is_open: bool) -> None:
         raise UserError("Put -- between the script and its options: blender -b -P generate.py -- OUT --count 10")
 
 
-def _names_folder(arguments: list[str]) -> bool:
-    return any(
-        not word.startswith("-") and (not before.startswith("-") or before in _FLAGS or "=" in before)
-        for before, word in zip(["", *arguments], arguments, strict=False)
-    )
+def folder_place(arguments: list[str]) -> int | None:
+    """Which of generate's arguments is the output folder."""
+    for place, (before, word) in enumerate(zip(["", *arguments], arguments, strict=False)):
+        if not word.startswith("-") and (not before.startswith("-") or before in _FLAGS or "=" in before):
+            return place
+    return None

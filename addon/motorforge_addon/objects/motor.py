@@ -9,6 +9,7 @@ import numpy as np
 from motorforge.motor.assembly import METRES_FROM_MM, Motor, build_motor
 from motorforge.motor.layout import ImpossibleMotor
 from motorforge.motor.parameters import MotorParameters
+from motorforge.motor.screws import screw_pieces
 from motorforge.scans.classes import MOTOR
 from motorforge.scenes.scene import Body
 
@@ -64,3 +65,9 @@ def explode(root: bpy.types.Object) -> None:
     ways = {part.name: part.explosion for part in last_good(root).parts}
     for part in children(root, "PART"):
         part.location = np.multiply(ways.get(part.motorforge.part, (0, 0, 0)), root.motorforge.explode / 1000)
+
+
+def forget_solids() -> None:
+    """The solid kernel reports a leak for each one that is still alive when Blender quits."""
+    _build.cache_clear()
+    screw_pieces.cache_clear()

@@ -40,6 +40,8 @@ def sync_parts(root: bpy.types.Object, bodies: Sequence[Body], class_set: ClassS
 
 
 def _update(part: bpy.types.Object, body: Body, class_set: ClassSet, color_by: str) -> None:
+    if part.data.is_editmode:  # Blender would refuse.
+        return
     if part.data.users > 1:  # A linked duplicate must not change with this one.
         part.data = part.data.copy()
     if part.data.get(CHECKSUM) != (built := checksum(body.mesh)):

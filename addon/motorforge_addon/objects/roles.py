@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from motorforge.errors import UserError
+
 FORMAT_VERSION = 1
 """Of what the add-on stores in a .blend. It goes up when an older add-on would misread a file."""
 FORMAT_KEY = "motorforge_format"
@@ -87,15 +89,22 @@ def current(context: bpy.types.Context, role: str) -> bpy.types.Object | None:
     return next(iter(held or in_scene(context.scene, role)), None)
 
 
+def required(context: bpy.types.Context, role: str) -> bpy.types.Object:
+    if (found := current(context, role)) is None:
+        raise UserError(f"The scene has no {role.lower()}. Add one first.")
+    return found
+
+
 def family(root: bpy.types.Object) -> list[bpy.types.Object]:
     return [root, *(child for child in root.children_recursive if child.motorforge.role != "NONE")]
 
 
 def select_only(context: bpy.types.Context, root: bpy.types.Object) -> None:
+    """A cell is only made active, because in outlines it is hard to make out."""
     for obj in context.selected_objects:
         obj.select_set(False)
     context.view_layer.update()
-    for obj in family(root):
+    for obj in family(root) if root.motorforge.role not in ("CLAMP", "WORKCELL") else ():
         obj.select_set(True)
     context.view_layer.objects.active = root
 

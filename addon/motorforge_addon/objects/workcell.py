@@ -4,7 +4,7 @@ import bpy
 
 from motorforge.errors import UserError
 from motorforge.scans.classes import WORKCELL
-from motorforge.scenes.workcell.cell import with_distance, workcell_scene
+from motorforge.scenes.workcell.cell import workcell_scene
 from motorforge.scenes.workcell.parameters import WorkcellParameters
 from motorforge.scenes.workcell.rig import LidarRig, mount_lidars
 from motorforge.scenes.workcell.room import crop_box
@@ -32,11 +32,11 @@ def rebuild_workcell(root: bpy.types.Object) -> None:
     settings = root.motorforge
     parameters, streams = values(settings.workcell, WorkcellParameters), Streams(settings.seed).child(0)
     try:
-        scene = with_distance(workcell_scene(parameters, streams))
+        scene = workcell_scene(parameters, streams)
     except UserError as error:
         settings.problem = str(error)
         return
-    settings.problem, settings.human_robot_distance = "", scene.attributes["human_robot_distance"]
+    settings.problem = ""
     sync_parts(root, scene.bodies, WORKCELL)
     for crop in children(root, "CROP"):
         crop.matrix_basis = matrix_of(crop_box(parameters.room))

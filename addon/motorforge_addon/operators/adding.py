@@ -11,8 +11,12 @@ from motorforge.motor.parameters import Family, MotorParameters
 from motorforge.poses import Box, translation
 from motorforge.scenes.clamp.cell import CELL_CENTRE
 from motorforge.scenes.crop import Crop
+from motorforge.scenes.workcell.cell import with_distance, workcell_scene
+from motorforge.scenes.workcell.parameters import WorkcellParameters
 from motorforge.sensors.viewpoint import Viewpoint
+from motorforge.streams import Streams
 
+from ..background import Lane
 from ..objects.clamp import add_clamp
 from ..objects.crop import add_crop
 from ..objects.editing import is_clamped
@@ -55,7 +59,7 @@ class MOTORFORGE_OT_add_motor(ObjectModeAction, bpy.types.Operator):
     family: EnumProperty(name="Family", items=FAMILIES, default=_USUAL.family)
 
     def act(self, context: bpy.types.Context) -> None:
-        _present(context, add_motor(context, MotorParameters(family=self.family)), 0.25)
+        _present(context, add_motor(context, MotorParameters(family=self.family)), 0.2)
 
 
 class MOTORFORGE_OT_add_clamp(ObjectModeAction, bpy.types.Operator):
@@ -81,6 +85,25 @@ class MOTORFORGE_OT_add_workcell(ObjectModeAction, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context) -> None:
         _present(context, add_workcell(context), 7)
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        """A trial in the background compiles the kernels, so that the window never freezes over them."""
+        self._trial = Lane()
+        self._trial.run(lambda: with_distance(workcell_scene(WorkcellParameters(), Streams(0))), lambda _: None, "")
+        self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
+        context.workspace.status_text_set("Adding a workcell. The very first one also compiles its builder.")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        if self._trial.future:
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        return self.execute(context) if self.poll(context) else {"CANCELLED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
 
 
 class MOTORFORGE_OT_add_sensor(ObjectModeAction, bpy.types.Operator):

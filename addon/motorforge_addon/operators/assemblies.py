@@ -14,10 +14,10 @@ from motorforge.streams import Streams
 
 from ..objects.editing import PARAMETERS, randomise, rebuild
 from ..objects.motor import last_good
-from ..objects.roles import ASSEMBLIES
+from ..objects.roles import ASSEMBLIES, required
 from ..parameter_properties import RULES, assign, assign_rules, quietly, rules, set_all_rules
 from .adding import FAMILIES
-from .base import Action, FileAction, SaveToml, required
+from .base import Action, FileAction, SaveToml
 
 _ROLE = EnumProperty(items=[(role, role.title(), "") for role in ASSEMBLIES], options={"HIDDEN"})
 

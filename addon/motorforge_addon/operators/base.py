@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, StringProperty
 
 from motorforge.errors import UserError
 
-from ..objects.roles import current
 from ..overlay import viewports
 
 
@@ -63,12 +62,6 @@ class SaveToml(FileAction):
         """Add the ending while the name is typed, so that the browser warns about the file that will be written."""
         typed, self.filepath = self.filepath, bpy.path.ensure_ext(self.filepath, ".toml")
         return bool(typed != self.filepath)
-
-
-def required(context: bpy.types.Context, role: str) -> bpy.types.Object:
-    if (found := current(context, role)) is None:
-        raise UserError(f"The scene has no {role.lower()}. Add one first.")
-    return found
 
 
 def frame_views(centre: Any, size: float) -> None:

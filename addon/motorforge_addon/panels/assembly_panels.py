@@ -1,6 +1,5 @@
 """Panels that add and edit motors, clamps and workcells."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -12,12 +11,12 @@ from motorforge.scenes.workcell.parameters import WorkcellParameters
 from motorforge.scenes.workcell.rig import LidarRig
 
 from ..objects.editing import is_clamped
-from ..objects.roles import current
+from ..objects.roles import current, required
 from .widgets import Closed, Sidebar, parameter_panels, parameter_rows, pose_rows, problem
 
 
 def _finder(role: str, name: str) -> Callable[[bpy.types.Context], Any]:
-    return lambda context: getattr(current(context, role).motorforge, name)
+    return lambda context: getattr(required(context, role).motorforge, name)
 
 
 class MOTORFORGE_PT_add(Sidebar, bpy.types.Panel):
@@ -43,11 +42,11 @@ class _AssemblyPanel(Sidebar):
         return current(context, cls.role) is not None
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        if (name := current(context, self.role).name) != self.role.title():
+        if (name := required(context, self.role).name) != self.role.title():
             self.layout.label(text=name)
 
     def draw_shared(self, context: bpy.types.Context) -> Any:
-        settings = current(context, self.role).motorforge
+        settings = required(context, self.role).motorforge
         problem(self.layout, settings.problem)
         if settings.culprits:
             self.layout.operator("motorforge.revert_motor", icon="LOOP_BACK")
@@ -86,17 +85,14 @@ class MOTORFORGE_PT_workcell(_AssemblyPanel, bpy.types.Panel):
     bl_label, role = "Workcell", "WORKCELL"
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings = self.draw_shared(context)
-        if math.isfinite(settings.human_robot_distance):
-            self.layout.label(text=f"Human to robot: {settings.human_robot_distance:.2f} m", icon="DRIVER_DISTANCE")
-        parameter_rows(self.layout, settings.workcell, WorkcellParameters)
+        parameter_rows(self.layout, self.draw_shared(context).workcell, WorkcellParameters)
 
 
 class MOTORFORGE_PT_lidars(Closed, bpy.types.Panel):
     bl_label, bl_parent_id = "LiDARs", "MOTORFORGE_PT_workcell"
 
     def draw(self, context: bpy.types.Context) -> None:
-        parameter_rows(self.layout, current(context, "WORKCELL").motorforge.lidar, LidarRig)
+        parameter_rows(self.layout, required(context, "WORKCELL").motorforge.lidar, LidarRig)
 
 
 CLASSES = [

@@ -8,7 +8,7 @@ from motorforge.sensors.presets import SensorParameters
 from motorforge.sensors.viewpoint import Viewpoint
 
 from .. import batches, overlay, preview
-from ..objects.roles import current
+from ..objects.roles import current, required
 from ..objects.sensors import is_lidar
 from . import swatches
 from .widgets import Closed, Sidebar, paragraph, parameter_rows, pose_rows, problem
@@ -125,7 +125,7 @@ class MOTORFORGE_PT_crop(Closed, bpy.types.Panel):
         self.layout.prop(context.scene.motorforge, "use_crop", text="")
 
     def draw(self, context: bpy.types.Context) -> None:
-        crop, column = current(context, "CROP"), self.layout.column()
+        crop, column = required(context, "CROP"), self.layout.column()
         if crop.parent and crop.parent.motorforge.role == "WORKCELL":
             paragraph(column, "It follows the workcell's room.")
             return
@@ -181,7 +181,7 @@ class MOTORFORGE_PT_generate(Sidebar, bpy.types.Panel):
             row.operator("motorforge.generate", icon="PLAY")
             problem(layout, lane.problem)
             if batch and not lane.problem:
-                outcome = "Cancelled. Generate carries on from there." if batch.cancelled else f"Done: {batch.out.name}"
+                outcome = "Cancelled. Generate carries on from there." if batch.cancelled else f"Done: {batch.out}"
                 paragraph(layout, outcome, "INFO" if batch.cancelled else "CHECKMARK")
         for note in batch.notes if batch else ():
             paragraph(layout, note, "INFO")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from motorforge.images.frames import Frame
-from motorforge.scans.layout import new_hdf5
+from motorforge.scans.drafts import new_hdf5
 from motorforge.scenes.scene import Scene
 
 NO_DEPTH = 1e10
