@@ -13,7 +13,7 @@ BPY_4.2 := $(PYTHON_3.11) bpy==4.2.23 numpy==1.24.3
 BPY_4.5 := $(PYTHON_3.11) bpy==4.5.18 numpy==1.26.4
 BPY_5.2 := $(PYTHON_3.13) bpy==5.2.6 numpy==2.3.4
 
-.PHONY: demo test test-install test-addon test-addon-all addon release scenes lint format docs clean
+.PHONY: motor-model demo test test-install test-addon test-addon-all addon release scenes lint format docs clean
 
 demo: .venv/.core
 	rm -rf $(DEMO)
@@ -52,6 +52,13 @@ scenes:
 # Installs from a wheel and from git into new environments: make test-install PYTHONS="python3.11 python3.13"
 test-install: .venv/.dev
 	MOTORFORGE_TEST_PYTHONS="$(or $(PYTHONS),$(PYTHON))" $(BIN)/pytest --numprocesses 2 tests/project/test_install.py
+
+motor-model: .venv/.train
+	$(BIN)/motorforge generate output/motor_cell --config training/configs/motor_cell.toml
+	$(BIN)/motorforge generate output/motor_wide --config training/configs/motor_wide.toml
+	$(BIN)/motorseg train output/motor_cell output/motor --add output/motor_cell --add output/motor_wide \
+		--recipe training/configs/motor_recipe.toml --steps 9500
+	$(BIN)/python training/ship_model.py output/motor motor
 
 lint: .venv/.dev
 	$(BIN)/ruff check

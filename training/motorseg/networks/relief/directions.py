@@ -30,7 +30,7 @@ def square_to_faces(points: np.ndarray, rough: np.ndarray, pitch: float) -> np.n
     basis = basis_around(rough)
     local = (points - points.mean(axis=0)) @ basis
     slope, reach = np.zeros(2), float(local[:, :2].std())
-    for step in 0.03 * 0.45 ** np.arange(6):
+    for step in 0.055 * 0.45 ** np.arange(7):
         trials = slope + step * np.mgrid[-3:4, -3:4].reshape(2, -1).T
         slope = trials[np.argmax(_bunching(local, trials, max(step * reach, 0.2 * pitch)))]
     normal = basis @ np.array([*-slope, 1])

@@ -1,6 +1,7 @@
 """The relief network: its layers, its losses and the way from points to labels and screws."""
 
 import copy
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
@@ -16,6 +17,7 @@ from motorforge.scans.scan import Scan, Screw
 from motorseg.networks.losses import segmentation_losses, weighted_mean
 from motorseg.networks.network import Batch, Detection, Network, NetworkConfig, Prediction, Sampler, Task
 from motorseg.networks.relief.close_up import CloseUp
+from motorseg.networks.relief.looks import Look, settled
 from motorseg.networks.relief.raster import IMAGE_CHANNELS, POINT_CHANNELS, Relief
 from motorseg.networks.relief.samples import NO_SCREW, ReliefSampler
 from motorseg.networks.relief.scout import Scout
@@ -121,43 +123,42 @@ class ReliefNetwork(Network):
         labels = np.zeros(len(points), np.int16)
         screws: list[Detection] = []
         for view in self.scout.find(points, self.pitch, self.unet.stride):
-            spots, kept = view.project(points)
-            own, votes = self._read(spots, view.size)
-            labels[kept] = np.where(own > 0, own, labels[kept])
-            for screw in self._screws(view, spots, own, votes) if self.task.screw_kinds else ():
+            look = settled(functools.partial(self._look, points), points, view, self.unet.stride)
+            product = np.flatnonzero(look.labels)
+            labels[look.kept[product]] = look.labels[product]
+            for screw in self._screws(look, product) if look.candidates else ():
                 # The views of two products side by side may overlap.
                 if all(np.linalg.norm(screw.position - other.position) > GOOD_VOTE * self.pitch for other in screws):
                     screws.append(screw)
         return Prediction(labels, tuple(screws))
 
-    def _read(self, spots: np.ndarray, size: tuple[int, int]) -> tuple[np.ndarray, Votes]:
-        relief = Relief.of(spots, size)
+    def _look(self, points: np.ndarray, view: View) -> Look:
+        spots, kept = view.project(points)
+        relief = Relief.of(spots, view.size)
         maps = self.unet(self.tensor(relief.image[None])).float().contiguous()
-        labels, voters, outputs = [], [], []
+        logits, voters, outputs = np.empty((len(spots), self.points.classes.out_features), np.float32), [], []
         for start in range(0, len(spots), _CHUNK):
             chunk = spots[start : start + _CHUNK]
             hidden = self.points(maps, self.tensor(chunk[None]), self.tensor(relief.describe(chunk)[None]))[0]
-            labels.append(self.points.classes(hidden).float().cpu().numpy().argmax(axis=1))
+            logits[start : start + _CHUNK] = self.points.classes(hidden).float().cpu().numpy()
             vote = self.points.vote(hidden).float()
             voting = (vote[:, 6] > -2.5).nonzero()[:, 0]
             voters.append(start + voting.cpu().numpy())
             outputs.append(torch.cat([vote[voting], self.points.kinds(hidden)[voting].float().softmax(-1)], dim=1))
-        output, where = torch.cat(outputs), spots[np.concatenate(voters)]
-        parts = output[:, :3], functional.normalize(output[:, 3:6], dim=-1), output[:, 7:], output[:, 6].sigmoid()
-        offsets, axes, kinds, quality = (part.cpu().numpy() for part in parts)
-        return np.concatenate(labels), Votes(where, where + _OFFSET_SCALE * offsets, axes, kinds, quality)
+        candidates = []
+        if self.task.screw_kinds and outputs:
+            output, where = torch.cat(outputs), spots[np.concatenate(voters)]
+            parts = output[:, :3], functional.normalize(output[:, 3:6], dim=-1), output[:, 7:], output[:, 6].sigmoid()
+            offsets, axes, kinds, quality = (part.cpu().numpy() for part in parts)
+            candidates = gather(Votes(where, where + _OFFSET_SCALE * offsets, axes, kinds, quality))
+        return Look(view, spots, kept, logits, logits.argmax(axis=1), candidates)
 
-    def _screws(self, view: View, spots: np.ndarray, labels: np.ndarray, votes: Votes) -> list[Detection]:
-        candidates = gather(votes)
-        if not candidates:
-            return []
-        product = spots[labels > 0]
-        candidates = squared(candidates, product[:: len(product) // 12_000 + 1])
-        centres = self.close_up.sharpen(spots, np.array([candidate.centre for candidate in candidates]))
+    def _screws(self, look: Look, product: np.ndarray) -> list[Detection]:
+        candidates = squared(list(look.candidates), look.spots[product[:: len(product) // 12_000 + 1]])
+        centres = self.close_up.sharpen(look.spots, np.array([candidate.centre for candidate in candidates]))
+        kinds, view = self.task.screw_kinds, look.view
         return [
-            Detection(
-                self.task.screw_kinds[found.kind], view.to_points(centre), found.axis @ view.axes, found.confidence
-            )
+            Detection(kinds[found.kind], view.to_points(centre), found.axis @ view.axes, found.confidence)
             for found, centre in zip(candidates, centres, strict=True)
         ]
 

@@ -39,10 +39,8 @@ class Scout(nn.Module):
     def find(self, points: np.ndarray, pitch: float, stride: int) -> list[View]:
         """A view of each product, with sides that are multiples of `stride`."""
         axes, marked, chances, groups = self._better_side(points, pitch)
-        return [
-            _product_view(marked[own], chances[own] > 0.5, axes[2], pitch, stride)
-            for own in (groups == group for group in np.unique(groups))
-        ]
+        products = [groups == group for group in np.unique(groups)]
+        return [product_view(marked[own], marked[own & (chances > 0.5)], axes[2], pitch, stride) for own in products]
 
     def facing(self, points: np.ndarray, pitch: float) -> np.ndarray:
         """Roughly, the direction from which the scan was taken."""
@@ -93,8 +91,9 @@ def product_axes(product: np.ndarray, facing: np.ndarray, pitch: float) -> np.nd
     return lengthwise_axes(product, normal * np.sign(agreement) if abs(agreement) > 0.6 else facing)
 
 
-def _product_view(marked: np.ndarray, sure: np.ndarray, facing: np.ndarray, pitch: float, stride: int) -> View:
-    core = marked[sure] if sure.any() else marked
+def product_view(marked: np.ndarray, sure: np.ndarray, facing: np.ndarray, pitch: float, stride: int) -> View:
+    """Square to the points that are `sure` to be the product, and wide enough for all that are `marked`."""
+    core = sure if len(sure) else marked
     core = core[:: len(core) // 20_000 + 1]
     axes = product_axes(core, facing, pitch)
     low, high = np.quantile(marked[:: len(marked) // 20_000 + 1] @ axes[:2].T, [0.0005, 0.9995], axis=0)

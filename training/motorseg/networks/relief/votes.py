@@ -8,7 +8,7 @@ from motorseg.networks.relief.directions import square_to_faces
 
 GOOD_VOTE = 3.5
 """A vote this near to its screw is a good one, which is what a point's `quality` predicts."""
-_SAME_SCREW = 8.0
+SAME_SCREW = 8.0
 _HEAD_AREA = 25
 """Pixels of good votes from which a head counts as fully seen."""
 _LEAST_CONFIDENCE = 0.15
@@ -53,10 +53,10 @@ def gather(votes: Votes) -> list[Candidate]:
         confidence = _confidence(votes.spots[members], left[members])
         kind = int(np.argmax(weights @ votes.kinds[members]))
         if confidence >= _LEAST_CONFIDENCE and all(
-            np.linalg.norm(centre - other.centre) > _SAME_SCREW for other in candidates
+            np.linalg.norm(centre - other.centre) > SAME_SCREW for other in candidates
         ):
             candidates.append(Candidate(centre, axis / np.linalg.norm(axis), kind, confidence))
-        left[distances < _SAME_SCREW], left[seed] = 0, 0
+        left[distances < SAME_SCREW], left[seed] = 0, 0
     return candidates
 
 
