@@ -1,9 +1,10 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from motorforge.batch.generating import generate
 from motorforge.config import parse_config
+from motorforge.scans.dataset import Header, write_scan
 from motorforge.simulation import simulate
 
 
@@ -14,17 +15,20 @@ def motor_scan():
     return simulate(parse_config(tables), 3, 0)
 
 
+def dataset(folder, tables):
+    for index, split in enumerate(("train", "train", "validation", "test")):
+        write_scan(folder, index, replace(simulate(parse_config(tables), 0, index), split=split), Header())
+    return folder
+
+
 @pytest.fixture(scope="session")
 def motor_data(tmp_path_factory):
-    tables = {"count": 4, "motor": {"stage": "closed"}, "sensor": {"resolution": 0.2}}
-    tables["splits"] = {"validation": 0.25, "test": 0.25}
-    return generate(tmp_path_factory.mktemp("papers") / "motors", parse_config(tables), workers=1).folder
+    return dataset(tmp_path_factory.mktemp("motors"), {"motor": {"stage": "closed"}, "sensor": {"resolution": 0.2}})
 
 
 @pytest.fixture(scope="session")
 def workcell_data(tmp_path_factory):
-    tables = {"scene": "workcell", "count": 4, "splits": {"validation": 0.25, "test": 0.25}, "lidar": {"count": 1}}
-    return generate(tmp_path_factory.mktemp("papers") / "workcells", parse_config(tables), workers=1).folder
+    return dataset(tmp_path_factory.mktemp("workcells"), {"scene": "workcell", "lidar": {"count": 1}})
 
 
 @pytest.fixture

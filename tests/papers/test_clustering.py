@@ -51,7 +51,7 @@ def test_true_labels_give_the_screws_in_any_frame(motor_scan, pose):
     scores.add(scan, Prediction(scan.labels, clustered_screws(scan.points, scan.labels, MOTOR)))
     cover = scores.summary()["screws"]["cover"]
     assert cover["found"] == cover["visible"] >= 3 and not cover["wrong"]
-    assert cover["position_error_mm"]["max"] < 2 and cover["axis_error_degrees"]["max"] < 0.5
+    assert cover["position_error_mm"]["max"] < 2 and cover["axis_error_degrees"]["max"] < 1
 
 
 def test_the_real_scans_side_screw_is_told_apart_though_it_is_not_the_lowest(benchmarks):

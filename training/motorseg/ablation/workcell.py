@@ -78,8 +78,9 @@ class WorkcellTables:
 
     def _default(self) -> tuple[Summary, Summary]:
         size: dict[str, Any] = {"batch_size": self.recipe.batch_size} if self.steps[0] else {}
-        pretraining = budgeted(changed(RECIPES["default"], network="upright", **size), self.steps[0])
-        return self._both("default", pretraining, budgeted(changed(RECIPES["finetune"], **size), self.steps[1]), 0)
+        pretraining = budgeted(changed(RECIPES["workcell"], **size), self.steps[0])
+        finetuning = budgeted(changed(RECIPES["workcell-finetune"], **size), self.steps[1])
+        return self._both("default", pretraining, finetuning, 0)
 
     def _both(self, name: str, pretraining: Recipe, finetuning: Recipe, seed: int) -> tuple[Summary, Summary]:
         model = self.study.trained(name, self.simulation, pretraining, seed)
