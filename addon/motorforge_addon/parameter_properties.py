@@ -46,7 +46,7 @@ def on_edit(changed: Callable[[Any], None]) -> Callable[[Any, Any], None]:
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").replace("-", " ").title()
+    return name.replace("_", " ").replace("-", " ").title().replace("Agv", "AGV")
 
 
 def enum_items(choices: Any) -> list[tuple[str, str, str, int]]:
@@ -103,9 +103,7 @@ def _properties(key: str, entry: Declaration, changed: Callable[[Any, Any], None
         properties[key] = number(default=entry.default, min=low, max=high, **value)
         properties[f"{key}_centre"] = number(name="Around", default=entry.default, min=low, max=high, options=set())
         tolerance = 1 if entry.kind == "int" else 0.05 * ((most - least) or entry.default)
-        properties[f"{key}_tolerance"] = number(
-            name="±", description="Tolerance", default=tolerance, min=0, options=set()
-        )
+        properties[f"{key}_tolerance"] = number(name="Tolerance", default=tolerance, min=0, options=set())
     elif isinstance(entry.default, bool):
         properties[key] = BoolProperty(default=entry.default, **value)
     else:

@@ -70,10 +70,10 @@ def _light(rng: np.random.Generator) -> None:
     """A sky and one to three distant lamps, which suit a scene of any size."""
     world = bpy.context.scene.world = bpy.data.worlds.new("Sky")
     sky = node_tree(world).nodes["Background"]
-    sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = (*_tint(rng), 1), rng.uniform(0.15, 0.6)
+    sky.inputs["Color"].default_value, sky.inputs["Strength"].default_value = (*_tint(rng), 1), rng.uniform(0.25, 0.9)
     for share in rng.dirichlet(np.ones(rng.integers(1, 4))):
         lamp = bpy.data.lights.new("Lamp", "SUN")
-        lamp.energy, lamp.color, lamp.angle = share * rng.uniform(1.2, 3), _tint(rng), rng.uniform(0.1, 0.8)
+        lamp.energy, lamp.color, lamp.angle = share * rng.uniform(1.5, 3.5), _tint(rng), rng.uniform(0.1, 0.8)
         _link("Lamp", lamp, rotation(y=rng.uniform(10, 65), z=rng.uniform(0, 360)))
 
 

@@ -14,6 +14,7 @@ from motorforge.config import Config, merged, parse_config
 from motorforge.errors import UserError
 from motorforge.motor.parameters import MotorParameters
 from motorforge.parameters import Parameters, declarations, nest
+from motorforge.scans.classes import MOTOR
 from motorforge.scenes.clamp.parameters import ClampParameters
 from motorforge.scenes.own.tables import Jitter
 from motorforge.scenes.workcell.parameters import WorkcellParameters
@@ -37,7 +38,14 @@ def scene_config(context: bpy.types.Context, mesh_folder: Path, images: bool) ->
     varying, notes = varying_assemblies(snapshot)
     writer = _Writer(settings, snapshot, varying)
     tables = {"count": settings.count, "seed": settings.seed, "point_details": images or settings.point_details}
-    tables |= {"classes": snapshot.classes.names, **writer.cell(), **writer.contents(mesh_folder), **writer.sensors()}
+    # Another draw of a motor may have parts that the one on screen lacks.
+    further = MOTOR.names[1:] if any(root.motorforge.role == "MOTOR" for root in varying) else ()
+    tables |= {
+        "classes": tuple(dict.fromkeys(snapshot.classes.names + further)),
+        **writer.cell(),
+        **writer.contents(mesh_folder),
+        **writer.sensors(),
+    }
     tables["defects"] = rules(settings.defects, Defects) | (ALL_OFF if settings.clean else {})
     if images and not ("cameras" in tables or "viewpoint" in tables):
         raise UserError("Images need a 3D camera, and this scene has only LiDARs. Add one, or switch Images off.")

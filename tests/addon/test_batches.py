@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from motorforge.config import load_config
+from motorforge.motor.sampling import sample_motor
 from motorforge.scans.dataset import Dataset
 from motorforge.simulation import set_up, simulate
 
@@ -28,15 +29,12 @@ def saved_config(tmp_path):
     return save
 
 
-def motor_of(config, index):
-    return json.loads(set_up(config, 0, index).scene.attributes["motor_parameters"])
-
-
 def run_script(script, blend, *arguments):
     """As `blender -b BLEND -P SCRIPT -- ARGUMENTS` would, in the profile that has the extension."""
     code = (
         "import bpy, runpy, sys, addon_utils, atexit; atexit.register(addon_utils.disable_all); "
-        "bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); runpy.run_path(sys.argv[2], run_name='__main__')"
+        "bpy.ops.wm.read_userpref(); bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); "
+        "runpy.run_path(sys.argv[2], run_name='__main__')"
     )
     return subprocess.run([sys.executable, "-c", code, blend, script, "--", *arguments], capture_output=True, text=True)
 
@@ -58,7 +56,8 @@ def test_batch_around_the_motor_is_repeated_by_its_config(sensor, scene, generat
     assert np.array_equal(addon.overlay.shown.points, dataset[1].points)
 
     scene.motorforge.motors = "ALL"
-    assert len({motor_of(saved_config(), index)["family"] for index in range(6)}) > 2
+    rules = saved_config().motor
+    assert len({sample_motor(rules, np.random.default_rng(seed)).family for seed in range(40)}) == 5
     with pytest.raises(RuntimeError, match="nothing was changed"):
         generate(2)
 
@@ -114,15 +113,17 @@ def test_moved_clamp_keeps_its_camera_and_own_objects(sensor, saved_config, cube
     assert 1 in found.labels
 
 
-def test_workcell_with_a_further_lidar(saved_config):
+def test_workcell_with_a_motor_and_a_further_lidar(saved_config):
+    operators.add_motor(family="B0")
     operators.add_workcell()
     bpy.context.object.motorforge.workcell.robots.count = 3
     operators.add_sensor(sensor_type="LIDAR")
     bpy.context.object.motorforge.lidar.preset = "velodyne-vlp-16"
     setup = set_up(saved_config(), 0, 0)
     assert json.loads(setup.scene.attributes["workcell_parameters"])["robots"]["count"] == 3
+    assert {"robot", "pole_pot"} <= {setup.scene.classes.names[body.label] for body in setup.scene.bodies}
     assert [one.model.name for one in setup.sensors][-2:] == ["ouster-os0-128", "velodyne-vlp-16"]
-    assert setup.sensors[-1].world_from_sensor[:3] == pytest.approx(np.c_[np.eye(3), (0, 0, 1.5)], abs=1e-6)
+    assert setup.sensors[-1].world_from_sensor[:3] == pytest.approx(np.c_[np.eye(3), (0, 0, 1.48)], abs=1e-6)
 
 
 def test_cancel_keeps_whole_scans(scene, sensor, cube, tmp_path, addon):

@@ -13,13 +13,12 @@ from motorforge.streams import Streams
 from ..parameter_properties import assign, quietly, values
 from .crop import add_crop, matrix_of
 from .parts import sync_parts
-from .roles import children, in_scene, new_object, new_root, pin, remove
+from .roles import children, new_object, new_root, pin, remove
 from .sensors import place, refresh_sensor
 
 
 def add_workcell(context: bpy.types.Context) -> bpy.types.Object:
-    if not in_scene(context.scene, "MOTOR"):
-        context.scene.motorforge.classes = "workcell"
+    context.scene.motorforge.classes = "workcell"
     root = new_root(context, "Workcell", "WORKCELL")
     assign(root.motorforge.workcell, WorkcellParameters())
     assign(root.motorforge.lidar, LidarRig())

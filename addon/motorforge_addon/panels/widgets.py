@@ -68,7 +68,7 @@ def _parameter_row(layout: bpy.types.UILayout, properties: Any, entry: Declarati
         row = layout.row(align=True)
         row.label(icon="BLANK1")
         for detail in details:
-            row.prop(owner, f"{key}_{detail}", **({"text": ""} if detail == "custom" else {}))
+            row.prop(owner, f"{key}_{detail}", text="±" if detail == "tolerance" else "")
         row.label(icon="BLANK1")
 
 

@@ -29,7 +29,7 @@ def write_frame(path: Path, frame: Frame, colors: np.ndarray, scene: Scene) -> N
         "category_id_segmaps": frame.labels.astype(np.int64),
         "instance_segmaps": frame.instances.astype(np.int64) + 1,
     }
-    with new_hdf5(path) as file:
+    with new_hdf5(path) as draft:
         for key, image in images.items():
-            file.create_dataset(key, data=image, compression="gzip", compression_opts=1)
-        file.create_dataset("instance_attribute_maps", data=np.bytes_(json.dumps(attributes)))
+            draft.file.create_dataset(key, data=image, compression="gzip", compression_opts=1)
+        draft.file.create_dataset("instance_attribute_maps", data=np.bytes_(json.dumps(attributes)))
