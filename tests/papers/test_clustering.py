@@ -38,6 +38,11 @@ def test_a_screw_is_at_its_clusters_centre_or_above_it_and_square_to_the_cover()
     assert (top.kind, top.confidence) == ("cover", 1)
 
 
+def test_the_axis_points_away_from_the_container_even_where_the_pot_stands_higher():
+    parts = plate((0, 30), (0, 30), 0, 1), plate((0, 30), (31, 40), -20, 2), plate((0, 30), (50, 90), 8, 4)
+    np.testing.assert_allclose(screws_of(*parts, plate((8, 12), (18, 22), 1, 5))[0].axis, [0, 0, 1], atol=1e-9)
+
+
 def test_no_screw_is_trusted_without_a_cover_or_in_a_wide_blot():
     motor = plate((0, 30), (0, 30), 0, 1), plate((0, 30), (31, 40), -20, 2)
     assert screws_of(*motor) == screws_of(plate((8, 12), (18, 22), 1, 5)) == ()

@@ -65,6 +65,14 @@ def test_the_workcell_papers_fine_tuning_changes_only_the_last_two_layers(workce
     }
 
 
+def test_a_papers_network_trains_by_the_default_recipes_and_learns_a_new_cell(motor_data, workcell_data, tmp_path):
+    recipe = changed(budgeted(RECIPES["default"], 1), {"points": 128, "weighted_loss": True}, network="dgcnn")
+    first = train(motor_data, tmp_path / "first", recipe)
+    then = finetune(tmp_path / "first", workcell_data, tmp_path / "then", budgeted(RECIPES["finetune"], 1))
+    assert "screw" in first.config.class_weights and "floor" in then.config.class_weights
+    assert max(first.config.cuboid.size) < 0.5 and max(then.config.cuboid.size) > 2
+
+
 def test_predict_screws_and_patches_work_with_a_papers_model(motor_data, tmp_path, capsys):
     train(motor_data, tmp_path / "model", small("dgcnn-patches"))
     scan, model = tmp_path / "scan.npy", ("--model", tmp_path / "model")
@@ -96,7 +104,8 @@ def tables_twice(paper, data, base, folder, capsys, *more):
 def test_the_motor_tables(motor_data, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("motorseg.ablation.study.Study.generated", lambda *_: motor_data)
     text, rows = tables_twice("motor", motor_data, "dgcnn-stn", tmp_path, capsys, "--test-points", 300)
-    assert rows == [4 + 1, 4 + 1, 7 + 1, 5]
+    assert rows[:3] == [4 + 1, 4 + 1, 7 + 1]
+    assert "| true | DBSCAN |" in text and "| shipped motor model | its own votes |" in text
     assert "Other simulated cell mIoU" in text and "Reality" not in text
     config = load_model(tmp_path / "out/models/dgcnn-weighted_loss-patch_attention-finetuned").config
     assert (config.stn, config.weighted_loss, config.patch_attention, config.focused_sampling) == (1, 1, 1, 0)

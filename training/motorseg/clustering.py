@@ -8,7 +8,7 @@ from motorseg.networks.network import Detection
 
 SCREW_EPS, SCREW_POINTS = 0.0025, 50
 NORMAL_EPS, NORMAL_POINTS, NORMAL_NEIGHBOURS = 0.02, 100, 20
-_MOST_SCREW_POINTS, _MOST_NORMALS = 20_000, 3000
+_MOST_SCREW_POINTS, _MOST_NORMALS = 20_000, 12_000
 """DBSCAN holds every pair of neighbours. Beyond these counts points are skipped, and fewer then make a cluster."""
 _HEAD_REACH, _SEAT_REACH = 0.007, 0.009
 NEEDED_CLASSES = ("screw", "cover", "pole_pot", "gear_container")
@@ -29,14 +29,13 @@ def clustered_screws(
     heads = [screw[rows] for rows in _clusters(screw, SCREW_EPS, SCREW_POINTS, _MOST_SCREW_POINTS)]
     if not heads:
         return ()
-    body = np.concatenate([pot, container])
-    axes = {"cover": cover_axis(cover, body), "side": _shaft_axis(pot, container)}
-    cover_tree, body_tree = KDTree(cover, balanced_tree=False), KDTree(body, balanced_tree=False)
+    axes = {"cover": cover_axis(cover, container), "side": _shaft_axis(pot, container)}
+    trees = [KDTree(part, balanced_tree=False) for part in (cover, np.concatenate([pot, container]))]
     found = []
     for head in heads:
         centre = head.mean(axis=0)
         # Which screw is lowest depends on the frame; what it sits on does not.
-        seats = [tree.query_ball_point(centre, _SEAT_REACH, return_length=True) for tree in (cover_tree, body_tree)]
+        seats = [tree.query_ball_point(centre, _SEAT_REACH, return_length=True) for tree in trees]
         kind = "cover" if seats[0] > seats[1] else "side"
         if (axis := axes[kind]) is not None and any(seats):
             lift = np.quantile((head - centre) @ axis, 0.9) if to_top else 0
@@ -44,9 +43,9 @@ def clustered_screws(
     return tuple(found)
 
 
-def cover_axis(cover: np.ndarray, body: np.ndarray) -> np.ndarray | None:
-    """The mean of the largest cluster of the cover's normals, pointing away from the motor's `body`."""
-    if len(cover) < NORMAL_POINTS or not len(body):
+def cover_axis(cover: np.ndarray, container: np.ndarray) -> np.ndarray | None:
+    """The mean of the largest cluster of the cover's normals, pointing away from the gear container that it closes."""
+    if len(cover) < NORMAL_POINTS or len(container) < NORMAL_POINTS:
         return None
     normals, skipped = _normals(cover)
     main = np.linalg.eigh(normals.T @ normals)[1][:, 2]
@@ -54,7 +53,7 @@ def cover_axis(cover: np.ndarray, body: np.ndarray) -> np.ndarray | None:
     clusters = _clusters(normals, NORMAL_EPS, NORMAL_POINTS / skipped, len(normals))
     if not clusters:
         return None
-    return _pointing(normals[max(clusters, key=len)].mean(axis=0), body, cover)
+    return _pointing(normals[max(clusters, key=len)].mean(axis=0), container, cover)
 
 
 def _shaft_axis(pot: np.ndarray, container: np.ndarray) -> np.ndarray | None:
@@ -75,7 +74,7 @@ def _pointing(axis: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarra
 
 
 def _normals(points: np.ndarray) -> tuple[np.ndarray, int]:
-    """Of every so-manieth point, up to their signs, and that number."""
+    """The normals, up to their signs, of one in n points; and n."""
     step = len(points) // _MOST_NORMALS + 1
     patches = points[KDTree(points, balanced_tree=False).query(points[::step], NORMAL_NEIGHBOURS)[1]]
     patches -= patches.mean(axis=1, keepdims=True)

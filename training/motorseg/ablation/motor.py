@@ -119,7 +119,9 @@ class MotorTables:
             tables.append(markdown(title, [*switches.values(), *columns], rows))
         if screw_scans:
             models = self.study.folder / "models"
-            named = {"DGCNN with STN": models / "dgcnn", "default network": models / "default"}
+            # A model that labels no screw has no errors to measure.
+            named = {"DGCNN with STN": models / "dgcnn"} if repeats[0][1] else {}
+            named |= {"default network": models / "default"} if default[1] else {}
             tables.append(screw_table(self.study, named, self.dataset(True, True), screw_scans))
         legend = (
             f"The shared row is the mean of {seeds} seeds, ± where 19 of 20 further ones would fall; bold is beyond."

@@ -9,11 +9,13 @@ from motorseg.ablation.study import Study, Summary
 from motorseg.ablation.tables import figure, markdown
 from motorseg.clustering import clustered_screws
 from motorseg.metrics import Scores
+from motorseg.model import SHIPPED
 from motorseg.networks.network import Prediction
 from motorseg.networks.papers.network import PaperNetwork
 from motorseg.sources import StoredScans
 
 _LEAST_CONFIDENCE = 0.5
+_QUANTILES = ("median", "p99")
 _HEADS = (
     "labels", "post-processing", "found", "wrong", "position, median mm", "99th percentile",
     "axis, median degrees", "99th percentile",
@@ -22,7 +24,7 @@ Ways = Iterator[tuple[str, Prediction]]
 
 
 def screw_table(study: Study, models: dict[str, Path], data: Path, count: int) -> str:
-    """Visible cover screws in the first `count` test scans, from the true labels and from each model's."""
+    """Visible cover screws in the first `count` test scans, from true labels, the shipped model's and others'."""
     scans = StoredScans(data, "test")
     count = min(count, scans.size)
 
@@ -51,7 +53,7 @@ def screw_table(study: Study, models: dict[str, Path], data: Path, count: int) -
         yield "DBSCAN, cluster centres", _clustered(scan, Prediction(scan.labels), to_top=False)
         yield "DBSCAN", _clustered(scan, Prediction(scan.labels))
 
-    results = {"true": score(of_truth)}
+    results = {"true": score(of_truth), "shipped motor model": of_model(SHIPPED / "motor")}
     for name, model in models.items():
         results[name] = study.kept(model, ["screws", scans.identity, count], functools.partial(of_model, model))
     rows = [[name, way, *_cells(row)] for name, ways in results.items() for way, row in ways.items() if row]
@@ -66,6 +68,3 @@ def _clustered(scan: Scan, prediction: Prediction, to_top: bool = True) -> Predi
 def _cells(row: Summary) -> list[str]:
     errors = [(row[name] or {}).get(key) for name in ("position_error_mm", "axis_error_degrees") for key in _QUANTILES]
     return [f"{row['found']} of {row['visible']}", str(row["wrong"]), *(figure(error, 2) for error in errors)]
-
-
-_QUANTILES = ("median", "p99")
