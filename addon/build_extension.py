@@ -86,9 +86,9 @@ def unmet(wheels: list[Path], target: Platform, python: str) -> list[Requirement
     ]
 
 
-def download(core: Path, target: Platform, python: str, folder: Path) -> list[Path]:
+def download(shared: list[Path], target: Platform, python: str, folder: Path) -> list[Path]:
     """pip judges markers by the machine that it runs on, so dependencies are followed here, a level at a time."""
-    wheels, asked = [core], {"numpy"}
+    wheels, asked = shared, {"numpy"}
     options = ["--no-deps", "--only-binary=:all:", f"--python-version={python}", f"--dest={folder}"]
     options += [f"--constraint={ROOT / 'constraints.txt'}", *(f"--platform={tag}" for tag in target.wheel_tags)]
     while needs := unmet(wheels, target, python):
@@ -96,7 +96,7 @@ def download(core: Path, target: Platform, python: str, folder: Path) -> list[Pa
             sys.exit(f"error: {', '.join(conflicts)} cannot be met on {target.name} with Python {python}.")
         asked |= {need.name for need in needs}
         pip("download", *options, *map(str, needs))
-        wheels = [core, *folder.glob("*.whl")]
+        wheels = [*shared, *folder.glob("*.whl")]
     return wheels
 
 
@@ -109,11 +109,10 @@ def bundled_name(wheel: Path) -> str:
 
 
 def build(core: Path, target: Platform, scratch: Path, out: Path) -> Path:
-    wheels = {
-        bundled_name(wheel): wheel
-        for python in NUMPY_OF_BLENDER
-        for wheel in download(core, target, python, scratch / target.name / python)
-    }
+    wheels = {bundled_name(core): core}
+    for python in NUMPY_OF_BLENDER:
+        pure = [wheel for wheel in wheels.values() if wheel.name.endswith("-none-any.whl")]
+        wheels |= {bundled_name(one): one for one in download(pure, target, python, scratch / target.name / python)}
     version = str(parse_wheel_filename(core.name)[1])
     manifest = tomllib.loads((PACKAGE / MANIFEST).read_text(encoding="utf-8"))
     manifest |= {"version": version, "platforms": [target.name], "wheels": sorted(f"./{name}" for name in wheels)}

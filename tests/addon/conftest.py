@@ -23,7 +23,6 @@ def pytest_configure(config):
     bpy.ops.extensions.package_install_files(
         filepath=str(config.extension_zip), repo="user_default", enable_on_install=True
     )
-    bpy.ops.wm.save_userpref()
 
 
 def pytest_unconfigure():

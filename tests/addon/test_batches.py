@@ -33,8 +33,8 @@ def run_script(script, blend, *arguments):
     """As `blender -b BLEND -P SCRIPT -- ARGUMENTS` would, in the profile that has the extension."""
     code = (
         "import bpy, runpy, sys, addon_utils, atexit; atexit.register(addon_utils.disable_all); "
-        "bpy.ops.wm.read_userpref(); bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); "
-        "runpy.run_path(sys.argv[2], run_name='__main__')"
+        "bpy.ops.preferences.addon_enable(module='bl_ext.user_default.motorforge_addon'); "
+        "bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); runpy.run_path(sys.argv[2], run_name='__main__')"
     )
     return subprocess.run([sys.executable, "-c", code, blend, script, "--", *arguments], capture_output=True, text=True)
 
