@@ -67,7 +67,9 @@ def _hole_share(local: np.ndarray, spacing: float, noise: float) -> float:
     sizes, members = np.bincount(holes.ravel(), minlength=count + 1)[1:], rims[rims > 0]
     counts, totals, squares = (np.bincount(members, heights[rims > 0] ** n, count + 1)[1:] for n in range(3))
     spread = np.sqrt(np.maximum(squares / np.maximum(counts, 1) - (totals / np.maximum(counts, 1)) ** 2, 0))
-    level = (spread < 0.5 * pitch + 2 * noise) & (sizes < 500)
+    level = (spread < 0.5 * pitch + 2 * noise) & (sizes < 1500)
+    outside = np.concatenate([holes[0], holes[-1], holes[:, 0], holes[:, -1]])
+    level[outside[outside > 0] - 1] = False
     return float(sizes[level].sum() / np.count_nonzero(~np.isnan(heights)))
 
 
@@ -87,7 +89,7 @@ def sensor_config(figures: ScanFigures) -> dict[str, Any]:
     for _ in range(3):
         settings = {name: _valid(name, value) for name, value in settings.items()}
         config = Config(**_tables(settings, 0), viewpoint={"distance": Viewpoint().distance})
-        trials = [asdict(measure(simulate(config, 0, index).points)) for index in range(2)]
+        trials = [asdict(measure(simulate(config, 0, index).points)) for index in range(3)]
         got = {name: max(float(np.mean([trial[name] for trial in trials])), 1e-9) for name in trials[0]}
         settings["resolution"] *= got["spacing"] / figures.spacing
         for name, figure in (("noise_scale", "noise"), ("hole_share", "dropout"), ("outlier_share", "outliers")):

@@ -1,7 +1,7 @@
 """A detector applied to users' files."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ from motorforge.previews.sheet import contact_sheet
 from motorforge.scans.atomic import whole_file
 from motorforge.scans.classes import label_colors
 from motorforge.scans.cloud import Cloud
-from motorforge.scans.dataset import Dataset
+from motorforge.scans.dataset import Dataset, dataset_files
 from motorforge.scans.read_options import ReadOptions
-from motorforge.scans.reading import SUFFIXES, is_dataset, read_cloud
+from motorforge.scans.reading import is_dataset, read_cloud
 from motorforge.scans.scan import Screw
+from motorforge.scans.sources import find_sources
 from motorseg.detector import Detector
 from motorseg.networks.network import Prediction
 
@@ -62,14 +63,10 @@ def scan_files(path: Path | str, index: int | None = None) -> list[ScanFile]:
         raise UserError(f"{path} does not exist.")
     if index is not None:
         return [ScanFile(path, index)]
-    if is_dataset(path):
+    first = next(iter(dataset_files(path)), None)
+    if first and is_dataset(Path(first)):
         return [ScanFile(path, own) for own in Dataset(path).indices()]
-    if not path.is_dir():
-        return [ScanFile(path)]
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES and not file.name.startswith("."))
-    if not files:
-        raise UserError(f"{path} holds no scan files ({', '.join(SUFFIXES)}).")
-    return [ScanFile(file) for file in files]
+    return [ScanFile(source.path) for source in find_sources([path])]
 
 
 def predict_file(detector: Detector, file: ScanFile | Path | str, columns: str | None = None) -> Answer:
@@ -121,8 +118,12 @@ def save_picture(path: Path | str, picture: Image.Image) -> None:
         picture.save(stream, Image.registered_extensions()[Path(path).suffix.lower()])
 
 
-def outputs_for(files: list[ScanFile], out: Path, suffix: str) -> Iterator[Path]:
-    """A file in the folder `out` for each scan."""
+def outputs_for(files: list[ScanFile], out: Path, suffix: str) -> list[Path]:
+    """A file in the folder `out` for each scan. Scans that share a name keep their subfolder and extension."""
     stems = Counter(file.stem.casefold() for file in files)
-    for file in files:
-        yield out / f"{file.path.name if stems[file.stem.casefold()] > 1 else file.stem}{suffix}"
+    root = os.path.commonpath([file.path.parent for file in files])
+    names = [file.path.relative_to(root) if stems[file.stem.casefold()] > 1 else file.stem for file in files]
+    outputs = [out / f"{name}{suffix}" for name in names]
+    if clashes := {path.resolve() for path in outputs} & {file.path.resolve() for file in files}:
+        raise UserError(f"{min(clashes)} is also an input. Choose another folder for the output.")
+    return outputs

@@ -172,9 +172,7 @@ class Screws(Parameters):
 
 class Internals(Parameters):
     worm_module: float = number(0.9, "mm", (0.6, 1.5), (0.7, 1.1), "Module of the worm and the lower gear")
-    gear_module: float = number(
-        1.2, "mm", (0.7, 2), (1, 1.7), "Module of pinion and upper gear, adjusted to mesh (A)"
-    )
+    gear_module: float = number(1.2, "mm", (0.7, 2), (1, 1.7), "Module of pinion and upper gear, adjusted to mesh (A)")
     helix_angle: float = number(12, "deg", (-30, 30), (-20, 20), "Helix angle of pinion and upper gear (A)")
     spokes: int = number(8, "", (0, 14), (0, 12), "Spokes of the output gear")
     recess: float = number(3, "mm", (0, 6), (0.5, 5), "Depth of the recess between the output gear's rim and hub")

@@ -87,7 +87,9 @@ class Camera:
         if defects.shadows and model.baseline:
             cast_shadows(geometry, window, model.baseline, depth, lighting.facing)
         if defects.warp:
-            saturated = depth_defects.warp(depth, lighting, footprint, defects.warp_height / 1000, streams("warp"))
+            saturated = depth_defects.warp(
+                depth, lighting, footprint, defects.warp_height / 1000, defects.warp_ripple, streams("warp")
+            )
         step = min(_MIXED_STEP[model.technique] * footprint * defects.mixing_scale, 0.9 * model.working_range[0])
         edges = depth_defects.silhouettes(true_depth, lighting.creases, 15 * footprint)
         if defects.edge_rounding:

@@ -22,6 +22,9 @@ class Defects(Parameters):
     )
     hole_share: float = number(0.01, "", (0, 0.8), (0, 0.03), "Share of the points lost in patches")
     outlier_share: float = number(0.0045, "", (0, 0.2), (0.004, 0.006), "Share of the points that are strays")
+    warp_ripple: float = number(
+        0, "", (0, 1), None, "Draws bumps out into ridges with a trough beside them, as glare does"
+    )
 
 
 ALL_OFF = {path: False for path, declaration in declarations(Defects).items() if declaration.kind == "choice"}

@@ -17,7 +17,7 @@ _STRAY_DISTANCE = (8, 250)
 
 
 def warp(
-    depth: np.ndarray, lighting: Lighting, footprint: float, height: float, rng: np.random.Generator
+    depth: np.ndarray, lighting: Lighting, footprint: float, height: float, ripple: float, rng: np.random.Generator
 ) -> np.ndarray:
     """Highlights and reflections bend shiny surfaces where they curve, mostly towards the camera.
 
@@ -29,7 +29,12 @@ def warp(
     count = len(centres)
     heights = height * rng.lognormal(0, 0.4, count) * rng.choice([-1, 0.7], count, p=[0.65, 0.35])
     radii = rng.uniform(0.5e-3, 1.4e-3, (count, 2)) / footprint
-    _add_bumps(depth, lighting.gloss, centres, heights, radii, rng.uniform(0, np.pi, count))
+    radii, angles = radii * (1 + ripple, 1 - 0.25 * ripple), rng.uniform(0, np.pi, count)
+    _add_bumps(depth, lighting.gloss, centres, heights, radii, angles)
+    if ripple:
+        beside = np.rint(2 * radii[:, 1:] * np.stack([np.cos(angles), -np.sin(angles)], axis=1)).astype(np.int32)
+        troughs = (centres + beside[:, 0] * depth.shape[1] + beside[:, 1]) % depth.size
+        _add_bumps(depth, lighting.gloss, troughs.astype(np.int32), -0.8 * ripple * heights, radii, angles)
     return centres[heights < -height]
 
 

@@ -145,7 +145,7 @@ def _answers(
 
     pictures = []
     if options.picture:
-        pictures = list(outputs_for(files, options.picture, ".png")) if several else [options.picture]
+        pictures = outputs_for(files, options.picture, ".png") if several else [options.picture]
         check_output(pictures[0], [], PICTURE_SUFFIXES)
     pose = read_hand_eye(options.hand_eye) if options.hand_eye else None
     detector = Detector(

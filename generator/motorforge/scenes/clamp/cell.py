@@ -1,6 +1,6 @@
 """The whole clamp scene."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,28 +24,40 @@ CELL_CENTRE = np.array([0.0, 0.0, -0.02])
 
 def clamp_scene(motor: Motor, parameters: ClampParameters, crop: Crop, streams: Streams) -> Scene:
     """The motor's parts come first among the bodies, then clamp, surroundings and tiles."""
-    place = parameters.placement
-    pose = translation(place.shift_x, place.shift_y, place.shift_z) @ rotation(place.pitch, place.roll, place.yaw)
-    parts = motor.bodies(pose=pose)
-    grip = Grip(parameters.jaws, parts, place.shift_z + motor.layout.plate_top, bed_height(parameters.surroundings))
+    parts = motor.bodies(pose=parameters.placement.pose())
+    scenery = clamp_bodies(parts, motor.layout.plate_top, parameters, streams)
+    if parameters.jaws.empty:
+        return Scene(scenery, MOTOR, crop.box(CELL_CENTRE))
+    attributes = {
+        "world_from_motor": parameters.placement.pose(per_millimetre=0.001),
+        "motor_parameters": motor.parameters.model_dump_json(),
+    }
+    bodies = (*(part.transformed(METRES_FROM_MM) for part in parts), *scenery)
+    return Scene(bodies, MOTOR, crop.box(CELL_CENTRE), attributes)
+
+
+def clamp_bodies(
+    held: Sequence[Body], cover_height: float, parameters: ClampParameters, streams: Streams
+) -> tuple[Body, ...]:
+    """Clamp, surroundings and tiles, in metres, for bodies that are in place, in millimetres.
+
+    The jaws close on the body named `pole_pot`. `cover_height` counts from the shaft.
+    """
+    shaft_height = parameters.placement.shift_z
+    grip = Grip(parameters.jaws, held, shaft_height + cover_height, bed_height(parameters.surroundings))
     corners = np.concatenate(list(grip.bounds.values()))
     bounds = np.stack([corners.min(axis=0), corners.max(axis=0)])
 
     clamp = grip.build(streams("jaws"))
     scenery = [(name, "zinc_plated" if name == "bolts" else "aluminium", meshes) for name, meshes in clamp.items()]
     scenery += surroundings(parameters.surroundings, bounds, (grip.back + grip.front) / 2, streams("surroundings"))
-    tiles = _tiles(parameters.tiles, place.shift_z, grip, streams("tiles"))
+    tiles = _tiles(parameters.tiles, shaft_height, grip, streams("tiles"))
     scenery += [(f"tile_{number}", "grey_plastic", [tile]) for number, tile in enumerate(tiles, start=1)]
-    bodies = [] if parameters.jaws.empty else parts
-    bodies += [
-        Body(name, join(meshes), 0, MATERIALS[material], closed=True) for name, material, meshes in scenery if meshes
-    ]
-
-    world_from_motor = pose.copy()
-    world_from_motor[:3, 3] /= 1000
-    attributes = {"world_from_motor": world_from_motor, "motor_parameters": motor.parameters.model_dump_json()}
-    scene = Scene(tuple(body.transformed(METRES_FROM_MM) for body in bodies), MOTOR, crop.box(CELL_CENTRE))
-    return replace(scene, attributes={} if parameters.jaws.empty else attributes)
+    return tuple(
+        Body(name, join(meshes).transformed(METRES_FROM_MM), 0, MATERIALS[material], closed=True)
+        for name, material, meshes in scenery
+        if meshes
+    )
 
 
 def _tiles(tiles: Tiles, shaft_height: float, grip: Grip, rng: np.random.Generator) -> list[Mesh]:

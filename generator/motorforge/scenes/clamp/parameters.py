@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+import numpy as np
+
 from motorforge.parameters import Parameters, choice, number
+from motorforge.poses import rotation, translation
 
 
 class Jaws(Parameters):
@@ -29,6 +32,10 @@ class Placement(Parameters):
     yaw: float = number(0, "deg", (-30, 30), (-15, 15), "Turn about the vertical")
     pitch: float = number(0, "deg", (-20, 20), (-5, 5), "Tilt of the shaft")
     roll: float = number(0, "deg", (-45, 45), (-5, 5), "Turn about the shaft")
+
+    def pose(self, per_millimetre: float = 1.0) -> np.ndarray:
+        shift = np.multiply((self.shift_x, self.shift_y, self.shift_z), per_millimetre)
+        return translation(*shift) @ rotation(self.pitch, self.roll, self.yaw)
 
 
 class Surroundings(Parameters):

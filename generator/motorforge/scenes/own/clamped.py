@@ -1,26 +1,24 @@
 """The user's product in the parametric clamp."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from types import SimpleNamespace
-from typing import cast
+from dataclasses import replace
 
 import numpy as np
 
 from motorforge.errors import UserError
 from motorforge.mesh import Mesh, join
-from motorforge.motor.assembly import Motor
 from motorforge.poses import scaling, translation
 from motorforge.scans.classes import ClassSet
-from motorforge.scenes.clamp.cell import clamp_scene
+from motorforge.scenes.clamp.cell import clamp_bodies
 from motorforge.scenes.clamp.parameters import ClampParameters
-from motorforge.scenes.crop import Crop
 from motorforge.scenes.own.groups import bounds_of
 from motorforge.scenes.scene import Body
 from motorforge.streams import Streams
 
 _ROOM_BELOW = 0.025
 """Metres under the jaws' axis that are always free."""
+_JAWS_BELOW_TOP = 20
+"""Millimetres under the product's top from which the jaws' height counts, so that they hide little of it."""
 
 
 def clamp_around(
@@ -50,20 +48,6 @@ def clamp_around(
         )
         for name, bodies in shapes.items()
     ]
-    scene = clamp_scene(cast(Motor, _Outline(outline)), parameters, Crop(), streams)
-    return scene.attributes["world_from_motor"] @ centring, list(scene.bodies[len(outline) :])
-
-
-@dataclass(frozen=True)
-class _Outline:
-    """As much of a `Motor` as the clamp asks for."""
-
-    parts: list[Body]
-    parameters = Crop()
-
-    @property
-    def layout(self) -> SimpleNamespace:
-        return SimpleNamespace(plate_top=bounds_of(self.parts)[1, 2] - 20)
-
-    def bodies(self, pose: np.ndarray) -> list[Body]:
-        return [body.transformed(pose) for body in self.parts]
+    placed = [body.transformed(parameters.placement.pose()) for body in outline]
+    clamp = clamp_bodies(placed, bounds_of(outline)[1, 2] - _JAWS_BELOW_TOP, parameters, streams)
+    return parameters.placement.pose(per_millimetre=0.001) @ centring, list(clamp)

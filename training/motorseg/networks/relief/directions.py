@@ -7,6 +7,8 @@ from motorforge.poses import basis_around
 
 _CELLS = 1 << 15
 """Slots of the hash table. The few cells that share one look like no plane and count for little."""
+_SEARCH = ((0.016, 19, 1500, 0.45), (0.005, 3, 8000, 0.25), (0.0015, 3, 8000, 0.2), (0.0005, 2, 8000, 0.2))
+"""For each round: the step in slope, the steps to each side, the most points, and the bins' width in pixels."""
 
 
 def main_normal(points: np.ndarray, cell: float) -> np.ndarray:
@@ -22,24 +24,26 @@ def lengthwise_axes(points: np.ndarray, normal: np.ndarray) -> np.ndarray:
     return np.stack([x, np.cross(basis[2], x), basis[2]])
 
 
-def square_to_faces(points: np.ndarray, rough: np.ndarray, pitch: float) -> np.ndarray:
-    """The direction near `rough` along which the points' heights bunch most: the normal of their flat faces.
+def square_to_faces(spots: np.ndarray, rough: np.ndarray) -> np.ndarray:
+    """The direction within 17 degrees of `rough` along which heights bunch most: the normal of the flat faces.
 
-    Parallel faces at any level all count, each with its whole width as the lever.
+    Parallel faces at any level all count, each with its whole width as the lever. The search is dense from the start,
+    because with wide bins a tilt that lines up two faces of different levels would win.
     """
     basis = basis_around(rough)
-    local = (points - points.mean(axis=0)) @ basis
-    slope, reach = np.zeros(2), float(local[:, :2].std())
-    for step in 0.055 * 0.45 ** np.arange(7):
-        trials = slope + step * np.mgrid[-3:4, -3:4].reshape(2, -1).T
-        slope = trials[np.argmax(_bunching(local, trials, max(step * reach, 0.2 * pitch)))]
+    local, slope = (spots - spots.mean(axis=0)) @ basis, np.zeros(2)
+    for step, reach, most, width in _SEARCH:
+        trials = slope + step * np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+        scores = _bunching(local[:: len(local) // most + 1], trials, width)
+        # On a noisy scan the peak is flat, and the rough direction breaks the tie.
+        slope = trials[np.argmax(scores * np.exp(-3 * (trials**2).sum(axis=1)))]
     normal = basis @ np.array([*-slope, 1])
     return normal / np.linalg.norm(normal)
 
 
 @kernel
 def _bunching(local: np.ndarray, slopes: np.ndarray, width: float) -> np.ndarray:
-    bins, scores = 4096, np.empty(len(slopes))
+    bins, scores = 768, np.empty(len(slopes))
     histogram = np.empty(bins + 1)
     for trial in range(len(slopes)):
         histogram[:] = 0

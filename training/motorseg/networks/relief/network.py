@@ -154,7 +154,8 @@ class ReliefNetwork(Network):
         return Look(view, spots, kept, logits, logits.argmax(axis=1), candidates)
 
     def _screws(self, look: Look, product: np.ndarray) -> list[Detection]:
-        candidates = squared(list(look.candidates), look.spots[product[:: len(product) // 12_000 + 1]])
+        product = product[:: len(product) // 20_000 + 1]
+        candidates = squared(list(look.candidates), look.spots[product], look.labels[product])
         centres = self.close_up.sharpen(look.spots, np.array([candidate.centre for candidate in candidates]))
         kinds, view = self.task.screw_kinds, look.view
         return [

@@ -154,8 +154,8 @@ def _tilted(axes: np.ndarray, slopes: np.ndarray) -> np.ndarray:
 
 
 def _noisy(spots: np.ndarray, size: tuple[int, int], rng: np.random.Generator, scale: float = 1.0) -> np.ndarray:
-    """A fifth of the samples get white noise of up to three pixels, in all directions or mostly in depth."""
-    if rng.random() > 0.2:
+    """A quarter of the samples get white noise of up to three pixels, in all directions or mostly in depth."""
+    if rng.random() > 0.25:
         return spots
     sigma = scale * rng.choice([rng.uniform(0.1, 2), rng.uniform(1, 2), rng.uniform(0.1, 3.4)])
     sideways = rng.choice([1, 1, 0.3])

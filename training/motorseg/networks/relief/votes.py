@@ -12,7 +12,9 @@ SAME_SCREW = 8.0
 _HEAD_AREA = 25
 """Pixels of good votes from which a head counts as fully seen."""
 _LEAST_CONFIDENCE = 0.15
+_SEAT_REACH = 16
 _FACE_REACH = 42
+"""Faces further from every screw count a quarter."""
 _MOST_SCREWS = 200
 """Of one product. It bounds the time that a badly trained network can take."""
 
@@ -66,7 +68,7 @@ def _confidence(spots: np.ndarray, quality: np.ndarray) -> float:
     return float(np.sort(quality)[len(quality) // 2 :].mean() * min(4 * cells / _HEAD_AREA, 1))
 
 
-def squared(candidates: list[Candidate], product: np.ndarray) -> list[Candidate]:
+def squared(candidates: list[Candidate], product: np.ndarray, labels: np.ndarray) -> list[Candidate]:
     """Screws sit square on flat faces, which fix an axis far better than a warped head does.
 
     Screws of one kind whose axes agree share their faces. One that is seen from the side shows none and stays as it is.
@@ -78,11 +80,12 @@ def squared(candidates: list[Candidate], product: np.ndarray) -> list[Candidate]
         group = [i for i in waiting if candidates[i].kind == first.kind and candidates[i].axis @ first.axis > 0.985]
         waiting = [i for i in waiting if i not in group]
         sure = [candidates[i] for i in group if candidates[i].confidence >= 0.5 * first.confidence]
-        near = np.zeros(len(product), bool)
-        for candidate in sure:
-            near |= ((product - candidate.centre) ** 2).sum(axis=1) < _FACE_REACH**2
-        if near.sum() >= 100:
-            axis = square_to_faces(product[near], np.sum([candidate.axis for candidate in sure], axis=0), 1.0)
+        distances = np.min([np.linalg.norm(product - screw.centre, axis=1) for screw in sure], axis=0, initial=np.inf)
+        # Only the part that the screws sit in: a round neighbour has a level line at any tilt.
+        seat = labels == np.bincount(labels[distances < _SEAT_REACH], minlength=1).argmax()
+        faces = seat & ((distances < _FACE_REACH) | (np.arange(len(product)) % 4 == 0))
+        if faces.sum() >= 100:
+            axis = square_to_faces(product[faces], np.sum([screw.axis for screw in sure], axis=0))
             for i in group:
                 result[i] = replace(candidates[i], axis=axis)
     return result
