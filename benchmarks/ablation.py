@@ -17,7 +17,7 @@ from motorforge.config import load_config, merged, parse_config
 from motorforge.simulation import simulate
 from motorseg.detector import Detector
 from motorseg.metrics import Scores
-from motorseg.recipes import load_recipe
+from motorseg.recipes import Recipe, load_recipe
 from motorseg.training import train
 
 ROOT = Path(__file__).parents[1]
@@ -43,7 +43,7 @@ ABLATIONS = {
 WITHOUT_B = "without family B"
 
 
-def trained(folder, rules, counts, steps, batch_size, workers):
+def trained(folder, rules, counts, steps, workers):
     datasets = []
     for number, (name, count) in enumerate(counts.items()):
         tables = merged(
@@ -51,13 +51,13 @@ def trained(folder, rules, counts, steps, batch_size, workers):
         )
         generate(folder / name, parse_config(tables), workers=workers)
         datasets += [folder / name] * (2 if number == 0 else 1)
-    changes = {"minutes": None, "steps": steps, "batch_size": batch_size, "validations": 0}
-    recipe = load_recipe(CONFIGS / "motor_recipe.toml").model_copy(update=changes)
+    settings = load_recipe(CONFIGS / "motor_recipe.toml").settings
+    recipe = Recipe(settings=settings, minutes=None, steps=steps, validations=0)
     return Detector(train(datasets, folder / "model", recipe, seed=rules.get("seed", 0)))
 
 
 def ablation_row(folder, rules, steps, workers):
-    detector = trained(folder, rules, {"motor_cell": 250}, steps, 4, workers)
+    detector = trained(folder, rules, {"motor_cell": 160}, steps, workers)
     closed, opened = real_scans.load("cover_on"), real_scans.load("cover_off")
     trials = [real_scans.changed_screws(detector, closed.points, "in millimetres", seed) for seed in range(10)]
     found, other = np.mean([real_scans.tally(screws) for screws in trials], axis=0)
@@ -74,7 +74,7 @@ def ablation_row(folder, rules, steps, workers):
 
 def unseen_family_row(folder, steps, workers):
     rules = {"motor": {"family": ["A0", "A1", "A2"]}}
-    detector = trained(folder, rules, {"motor_cell": 600, "motor_wide": 300}, steps, 4, workers)
+    detector = trained(folder, rules, {"motor_cell": 600, "motor_wide": 300}, steps, workers)
     tables = load_config(ROOT / "benchmarks" / "configs" / "motor_test.toml").tables()
     config, scores = parse_config(merged(tables, {"motor": {"family": ["B0", "B1"]}})), Scores(detector.classes)
     for index in range(200):
@@ -88,7 +88,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", nargs="+", choices=[*ABLATIONS, WITHOUT_B], default=[*ABLATIONS, WITHOUT_B])
-    parser.add_argument("--steps", type=int, default=600, help="for each ablation")
+    parser.add_argument("--steps", type=int, default=500, help="for each ablation")
     parser.add_argument("--family-steps", type=int, default=2200, help="for the model without family B")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
