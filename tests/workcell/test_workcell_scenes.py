@@ -89,7 +89,7 @@ def test_people_and_vehicles_keep_clear_of_walls_all_through_a_sequence(seed):
 def test_postures_have_a_human_height_and_rest_on_the_floor(posture, low, high):
     for seed in range(8):
         person = Person.sample(People(), posture, np.random.default_rng(seed))
-        heights = np.concatenate([mesh.vertices[:, 2] for mesh in person.meshes()])
+        heights = person.mesh().vertices[:, 2]
         assert low < heights.max() / person.height < high and abs(heights.min()) < 0.08
 
 

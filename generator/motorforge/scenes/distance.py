@@ -20,7 +20,11 @@ def _least_distance(first: np.ndarray, second: np.ndarray) -> float:
     boxes, others = _boxes(first), _boxes(second)
     hull = np.array([others[:, k].min() if k < 3 else others[:, k].max() for k in range(6)]).reshape(1, 6)
     gaps = np.array([_box_gap(boxes, i, hull, 0) for i in range(len(first))])
-    best = np.inf
+    # The corners give a bound that spares the first triangles most of their exact tests.
+    best, corner = np.inf, first[gaps.argmin(), 0]
+    for j in range(len(second)):
+        offset = _between(corner, second[j, 0])
+        best = min(best, dot(offset, offset))
     for i in np.argsort(gaps):
         if gaps[i] >= best:
             break

@@ -49,19 +49,19 @@ class Lidar:
         ranges, triangles = sweep(geometry, self.model, pose)
         shut = math.floor(self.window / 720 * self.model.columns) + 1
         ranges[:, shut : self.model.columns - shut + 1] = 0
-        everything = np.arange(ranges.size, dtype=np.int32)
-        rays = self._inside(everything, ranges.ravel(), scene.crop, _CROP_MARGIN)
-        echoes = Echoes(rays, ranges.ravel()[rays], triangles.ravel()[rays])
+        rays = np.flatnonzero(self._inside(ranges.ravel(), scene.crop, _CROP_MARGIN))
+        echoes = Echoes(rays.astype(np.int32), ranges.take(rays), triangles.take(rays))
         if len(rays):
             if defects.edge_rounding:
                 lidar_defects.widen_beams(
                     echoes, ranges, triangles, self.model, defects.rounding_scale, streams("edge_rounding")
                 )
             self._spoil(echoes, scene, geometry, pose, defects, streams)
-        kept = self._inside(echoes.rays, echoes.ranges, scene.crop, -1e-6)
-        rays, hit = echoes.rays[kept], echoes.triangles[kept]
-        points = _points(rays, echoes.ranges[kept], self._directions, self.world_from_sensor.astype(float))
-        return Returns(points, np.where(hit < 0, np.int32(-1), geometry.instances[hit]), rays)
+        ranges.ravel()[rays] = echoes.ranges
+        kept, pose = self._inside(ranges.ravel(), scene.crop, -1e-6), self.world_from_sensor.astype(float)
+        return Returns(
+            *_returns(echoes.rays, echoes.ranges, echoes.triangles, kept, geometry.instances, self._directions, pose)
+        )
 
     def unhindered_returns(self, bodies: Sequence[Body]) -> int:
         return int(np.count_nonzero(sweep(Geometry.of(bodies), self.model, self.world_from_sensor)[0]))
@@ -75,12 +75,12 @@ class Lidar:
         errors = self.errors
         return translation(*shift * errors.registration_shift / 1000) @ rotation(*turn * errors.registration_turn)
 
-    def _inside(self, rays: np.ndarray, ranges: np.ndarray, crop: Box | None, margin: float) -> np.ndarray:
-        """Which entries are in range and in the crop box."""
+    def _inside(self, ranges: np.ndarray, crop: Box | None, margin: float) -> np.ndarray:
+        """Which rays end in range and in the crop box."""
         box_from_sensor = np.linalg.inv(crop.world_from_box) @ self.world_from_sensor if crop else np.eye(4)
         half = crop.size / 2 + margin if crop else np.full(3, np.inf)
         near, far = self.model.working_range
-        return _inside(rays, ranges, self._directions, box_from_sensor, half, float(near), float(far))
+        return _inside(ranges, self._directions, box_from_sensor, half, float(near), float(far))
 
     def _spoil(
         self, echoes: Echoes, scene: Scene, geometry: Geometry, pose: np.ndarray, defects: Defects, streams: Streams
@@ -97,7 +97,7 @@ class Lidar:
             echoes.ranges += np.float32(_WARP_SCALE * defects.warp_height / 1000) * np.square(gloss) * bumps
         if defects.noise:
             bias = self.unit("beam_bias").normal(0, model.beam_bias * errors.beam_bias, len(model.elevations))
-            echoes.ranges += bias.astype(np.float32)[echoes.rays // model.columns]
+            echoes.ranges += bias.astype(np.float32).take(echoes.rays // model.columns)
             lidar_defects.add_noise(echoes, strength, model, defects.noise_scale, streams("noise"))
         if defects.outliers:
             lidar_defects.add_outliers(echoes, gloss, defects.outlier_share, streams("outliers"))
@@ -109,41 +109,40 @@ class Lidar:
 
 
 @kernel
-def _along(directions: np.ndarray, ray: int, distance: float, pose: np.ndarray, axis: int) -> float:
-    turned = (
-        pose[axis, 0] * directions[0, ray] + pose[axis, 1] * directions[1, ray] + pose[axis, 2] * directions[2, ray]
-    )
-    return turned * distance + pose[axis, 3]
+def _inside(
+    ranges: np.ndarray, directions: np.ndarray, box_from_sensor: np.ndarray, half: np.ndarray, near: float, far: float
+) -> np.ndarray:
+    inside, x, y, z = (ranges >= near) & (ranges <= far), directions[0], directions[1], directions[2]
+    for axis in range(3):
+        (a, b, c, origin), limit = box_from_sensor[axis], half[axis]
+        for ray in range(len(ranges)):
+            inside[ray] &= abs((a * x[ray] + b * y[ray] + c * z[ray]) * ranges[ray] + origin) <= limit
+    return inside
 
 
 @kernel
-def _inside(
+def _returns(
     rays: np.ndarray,
     ranges: np.ndarray,
+    triangles: np.ndarray,
+    kept: np.ndarray,
+    bodies: np.ndarray,
     directions: np.ndarray,
-    box_from_sensor: np.ndarray,
-    half: np.ndarray,
-    near: float,
-    far: float,
-) -> np.ndarray:
-    kept, count = np.empty(len(rays), np.int32), 0
-    for entry in range(len(rays)):
-        if near <= ranges[entry] <= far:
-            inside = True
-            for axis in range(3):
-                inside &= abs(_along(directions, rays[entry], ranges[entry], box_from_sensor, axis)) <= half[axis]
-            kept[count] = entry
-            count += inside
-    return kept[:count]
-
-
-@kernel
-def _points(rays: np.ndarray, ranges: np.ndarray, directions: np.ndarray, pose: np.ndarray) -> np.ndarray:
-    points = np.empty((len(rays), 3), np.float32)
-    for entry in range(len(rays)):
+    pose: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    points, instances, pixels, count = np.empty((len(rays), 3), np.float32), np.empty_like(rays), np.empty_like(rays), 0
+    for echo in range(len(rays)):
+        ray = np.uint32(rays[echo])
+        x, y, z = (
+            directions[0, ray] * ranges[echo],
+            directions[1, ray] * ranges[echo],
+            directions[2, ray] * ranges[echo],
+        )
         for axis in range(3):
-            points[entry, axis] = _along(directions, rays[entry], ranges[entry], pose, axis)
-    return points
+            points[count, axis] = pose[axis, 0] * x + pose[axis, 1] * y + pose[axis, 2] * z + pose[axis, 3]
+        instances[count], pixels[count] = bodies[triangles[echo]] if triangles[echo] >= 0 else -1, ray
+        count += kept[ray]
+    return points[:count], instances[:count], pixels[:count]
 
 
 @kernel

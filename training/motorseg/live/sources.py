@@ -70,7 +70,10 @@ def _dataset_frames(dataset: Dataset) -> Iterator[Frame]:
 
 
 def _points(file: Path) -> np.ndarray:
-    return read_cloud(file, ReadOptions(label_field="none")).points
+    cloud = read_cloud(file, ReadOptions(label_field="none"))
+    if len(cloud.parts) > 1:
+        raise UserError(f"{file} holds several scans. Split them with `motorforge import`, and watch the dataset.")
+    return cloud.points
 
 
 def _scan_files(path: Path) -> list[Path]:

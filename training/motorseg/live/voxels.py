@@ -6,6 +6,8 @@ import numpy as np
 
 from motorforge.jit import kernel
 
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
 
 @kernel
 def voxel_keys(points: np.ndarray, size: tuple[float, float, float]) -> np.ndarray:
@@ -19,8 +21,9 @@ def voxel_keys(points: np.ndarray, size: tuple[float, float, float]) -> np.ndarr
 
 @kernel
 def slot_of(key: int, bits: int) -> int:
-    """Where a key goes in a table of 2 ** bits entries."""
-    return int((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits))
+    """Where a key goes in a table of 2 ** bits entries. One multiplication alone piles up the voxels of a wall."""
+    mixed = np.uint64(key) * _GOLDEN
+    return int(((mixed ^ (mixed >> np.uint64(32))) * _GOLDEN) >> np.uint64(64 - bits))
 
 
 def downsample(points: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:

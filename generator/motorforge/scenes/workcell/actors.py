@@ -46,7 +46,8 @@ class Arm:
     def links(self) -> list[Link]:
         """In the world, at the end."""
         pose = self.spot.pose() @ self.spot_from_base
-        return [Link(*transform_points(pose, [start, end]), radius) for start, end, radius in self.cobot.links()]
+        starts, ends, radii = zip(*self.cobot.links(), strict=True)
+        return list(map(Link, transform_points(pose, starts), transform_points(pose, ends), radii))
 
     def mesh(self, moment: Moment) -> Mesh:
         pose = self.spot.pose(moment.progress) @ self.spot_from_base
@@ -65,8 +66,7 @@ class Worker:
         if self.goal is not None:
             chest = self.person.shoulder(1) + np.array([0.15, 0, -0.15])
             hand = chest + (self.goal - chest) * moment.progress
-        meshes = self.person.meshes(self.spot.travel * moment.progress, hand)
-        return join(meshes).transformed(self.spot.pose(moment.progress))
+        return self.person.mesh(self.spot.travel * moment.progress, hand).transformed(self.spot.pose(moment.progress))
 
     def reaching(self, target: np.ndarray) -> "Worker":
         return replace(self, goal=transform_points(np.linalg.inv(self.spot.pose()), target))

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from motorforge.jit import kernel
 from motorforge.mesh import Mesh
-from motorforge.poses import rotation, translation
 from motorforge.scenes.workcell.limbs import limb
 from motorforge.scenes.workcell.parameters import Robots
 
@@ -89,25 +90,40 @@ class Cobot:
                 return cobot
 
     def links(self, time: float = 0.0) -> list[Link]:
-        return self._links(math.sin(self.pace * time))
+        return self._links(math.sin(self.pace * time)) if time else self._planned_links
 
     def meshes(self, time: float = 0.0) -> list[Mesh]:
         links = self.links(time)
         foot = limb(np.array([0, 0, 0.005]), np.array([0, 0, 0.05]), 1.35 * self.radius, 1.15 * self.radius, 0.04)
         return [foot, *(limb(start, end, radius, 0.92 * radius, 0.75) for start, end, radius in links)]
 
+    @cached_property
+    def _planned_links(self) -> list[Link]:
+        return self._links(0)
+
     def _clears_its_mount(self, share: float) -> bool:
-        return all(link.end[2] > link.radius for link in self._links(share))
+        return all(link.end[2] > link.radius for link in (self._links(share) if share else self._planned_links))
 
     def _links(self, share: float) -> list[Link]:
-        pose, links = translation(z=0.05), []
+        axes, flange, links = np.eye(3), np.array([0, 0, 0.05]), []
         for joint, angle in zip(self.chain, self.angles + share * self.swings, strict=True):
-            pose = pose @ rotation(**{joint.axis: angle})
+            axes = axes @ _turn(joint.axis == "z", angle)
             for step in joint.path:
-                start = pose[:3, 3].copy()
-                pose[:3, 3] += pose[:3, :3] @ step * self.reach
-                links.append(Link(start, pose[:3, 3].copy(), joint.radius * self.radius))
-        flange, (length, width) = pose[:3, 3], self.tool
-        out, across = pose[:3, "xyz".index(self.chain[-1].axis)], pose[:3, 0] * width / 2
+                links.append(Link(flange, flange := flange + axes @ step * self.reach, joint.radius * self.radius))
+        length, width = self.tool
+        out, across = axes[:, "xyz".index(self.chain[-1].axis)], axes[:, 0] * width / 2
         palm = flange + out * length / 2
-        return [*links, Link(palm - across, palm + across, 0.04), Link(flange, flange + out * length, 0.48 * self.radius)]
+        return [
+            *links,
+            Link(palm - across, palm + across, 0.04),
+            Link(flange, flange + out * length, 0.48 * self.radius),
+        ]
+
+
+@kernel
+def _turn(about_z: bool, degrees: float) -> np.ndarray:
+    """Or else about y. Finding a valid pose takes hundreds of these, at which `rotation` is too slow."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    if about_z:
+        return np.array(((cos, -sin, 0.0), (sin, cos, 0.0), (0.0, 0.0, 1.0)))
+    return np.array(((cos, 0.0, sin), (0.0, 1.0, 0.0), (-sin, 0.0, cos)))

@@ -1,12 +1,12 @@
 """Which floor is taken, and where there is room for more."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from motorforge.poses import rotation, translation
+from motorforge.poses import rotation
 
 _TRIES = 30
 _CLEARANCE = 0.04
@@ -26,28 +26,33 @@ class Spot:
     """How far its occupant comes from behind during a sequence."""
 
     def pose(self, progress: float = 1.0) -> np.ndarray:
-        return translation(self.x, self.y) @ rotation(z=self.heading) @ translation(self.travel * (progress - 1))
+        pose = rotation(z=self.heading)
+        pose[:2, 3] = (self.x, self.y) + pose[:2, 0] * self.travel * (progress - 1)
+        return pose
 
     @cached_property
-    def _reach(self) -> float:
-        return math.hypot(self.depth / 2 + self.travel, self.width / 2)
+    def _swept(self) -> tuple[float, ...]:
+        """The middle, the direction and the half sizes of all the floor that it passes over."""
+        cos, sin, back = math.cos(math.radians(self.heading)), math.sin(math.radians(self.heading)), self.travel / 2
+        return self.x - back * cos, self.y - back * sin, cos, sin, self.depth / 2 + back, self.width / 2
 
-    @cached_property
-    def corners(self) -> list[tuple[float, float]]:
-        cos, sin = math.cos(math.radians(self.heading)), math.sin(math.radians(self.heading))
-        along, across = (-self.depth / 2 - self.travel, self.depth / 2), (-self.width / 2, self.width / 2)
-        return [(self.x + a * cos - b * sin, self.y + a * sin + b * cos) for a in along for b in across]
+    def overlaps(self, other: "Spot", overhang: float = 0.0) -> bool:
+        """Two rectangles are apart if they are so along one of their four axes."""
+        x, y, cos, sin, a, b = self._swept
+        their_x, their_y, their_cos, their_sin, c, d = other._swept
+        x, y, a, b = their_x - x, their_y - y, a + overhang, b + overhang
+        along, across = abs(cos * their_cos + sin * their_sin), abs(cos * their_sin - sin * their_cos)
+        return (
+            abs(x * cos + y * sin) <= a + c * along + d * across + _CLEARANCE
+            and abs(y * cos - x * sin) <= b + c * across + d * along + _CLEARANCE
+            and abs(x * their_cos + y * their_sin) <= c + a * along + b * across + _CLEARANCE
+            and abs(y * their_cos - x * their_sin) <= d + a * across + b * along + _CLEARANCE
+        )
 
-    def overlaps(self, other: "Spot") -> bool:
-        if math.hypot(self.x - other.x, self.y - other.y) > self._reach + other._reach + 2 * _CLEARANCE:
-            return False
-        mine, theirs = self.corners, other.corners
-        for heading in (self.heading, self.heading + 90, other.heading, other.heading + 90):
-            cos, sin = math.cos(math.radians(heading)), math.sin(math.radians(heading))
-            one, two = [x * cos + y * sin for x, y in mine], [x * cos + y * sin for x, y in theirs]
-            if max(one) + _CLEARANCE < min(two) or max(two) + _CLEARANCE < min(one):
-                return False
-        return True
+    def farthest(self) -> tuple[float, float]:
+        """How far it gets from the origin along x and along y."""
+        x, y, cos, sin, a, b = self._swept
+        return abs(x) + abs(a * cos) + abs(b * sin), abs(y) + abs(a * sin) + abs(b * cos)
 
 
 class FloorPlan:
@@ -64,16 +69,16 @@ class FloorPlan:
 
     def at_side(self, number: int, inset: float, along: float, depth: float, width: float) -> Spot:
         """Facing the middle, with its back `inset` inside the cell."""
-        x, y, _ = rotation(z=90 * number)[:3, :3] @ (inset + depth / 2 - self.side(number)[0], along, 0)
-        return Spot(float(x), float(y), 90 * number, depth, width)
+        place = complex(inset + depth / 2 - self.side(number)[0], along) * 1j**number
+        return Spot(place.real, place.imag, 90 * number, depth, width)
 
     def is_free(self, spot: Spot, overhang: float = 0.0) -> bool:
         """What hangs over the spot's edge, such as a hand, may pass over furniture but not into a wall."""
-        wider = replace(spot, depth=spot.depth + 2 * overhang, width=spot.width + 2 * overhang)
-        return not any(spot.overlaps(other) for other in self.taken) and not any(map(wider.overlaps, self.walls))
+        return not any(map(spot.overlaps, self.taken)) and not any(spot.overlaps(wall, overhang) for wall in self.walls)
 
     def is_inside(self, spot: Spot) -> bool:
-        return all(abs(x) < self.length / 2 and abs(y) < self.width / 2 for x, y in spot.corners)
+        x, y = spot.farthest()
+        return x < self.length / 2 and y < self.width / 2
 
     def take_side(self, depth: float, width: float, rng: np.random.Generator) -> Spot | None:
         """With its back to a side. On an open side it may stand partly outside the cell."""

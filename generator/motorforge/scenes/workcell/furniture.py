@@ -12,10 +12,11 @@ from motorforge.shapes import box, rod
 Size = tuple[float, float, float]
 """Depth, width and height."""
 Builder = Callable[[float, float, float, np.random.Generator], list[Mesh]]
+_UNIT = box(-0.5, -0.5, 0, 0.5, 0.5, 1)
 
 
 def slab(x: float, y: float, depth: float, width: float, bottom: float, top: float) -> Mesh:
-    return box(x - depth / 2, y - width / 2, bottom, x + depth / 2, y + width / 2, top)
+    return Mesh(_UNIT.vertices * (depth, width, top - bottom) + (x, y, bottom), _UNIT.faces)
 
 
 def legs(depth: float, width: float, bottom: float, top: float, thickness: float, pairs: int = 2) -> list[Mesh]:
@@ -69,11 +70,12 @@ def machine(depth: float, width: float, height: float, rng: np.random.Generator)
         (x, y), thickness = rng.uniform(-0.5, 0.5, 2) * size, rng.uniform(0.03, 0.1)
         meshes.append(slab(x, y, thickness, thickness, 0, height * rng.uniform(0.7, 1)))
     for _ in range(rng.integers(3, 9)):
-        (x, y), (a, b, c) = rng.uniform(-0.4, 0.4, 2) * size, (0.03 + 0.25 * rng.random(3) ** 2).tolist()
-        tilt = rng.normal(0, 25, 3) * (rng.random() < 0.4)
-        meshes.append(
-            slab(0, 0, a, b, -c, 0).transformed(translation(x, y, height * rng.random() ** 0.5) @ rotation(*tilt))
-        )
+        (x, y), (a, b, c) = (rng.uniform(-0.4, 0.4, 2) * size).tolist(), (0.03 + 0.25 * rng.random(3) ** 2).tolist()
+        tilt, tilted, z = rng.normal(0, 25, 3), rng.random() < 0.4, height * rng.random() ** 0.5
+        if tilted:
+            meshes.append(slab(0, 0, a, b, -c, 0).transformed(translation(x, y, z) @ rotation(*tilt)))
+        else:
+            meshes.append(slab(x, y, a, b, z - c, z))
     return meshes
 
 

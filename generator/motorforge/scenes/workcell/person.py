@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motorforge.mesh import Mesh
+from motorforge.mesh import Mesh, join
 from motorforge.poses import rotation, scaling, transform_points, translation
 from motorforge.scenes.workcell.limbs import bend, limb
 from motorforge.scenes.workcell.parameters import People, Posture
@@ -88,7 +88,7 @@ class Person:
             self._trunk(), (0, (0.1 - 0.2 * side) * self.girth**0.5, _SHOULDER - 0.02)
         )
 
-    def meshes(self, walked: float = 0.0, right_hand: np.ndarray | None = None) -> list[Mesh]:
+    def mesh(self, walked: float = 0.0, right_hand: np.ndarray | None = None) -> Mesh:
         """After `walked` metres, with the right hand brought to a point if one is given."""
         trunk, girth = self._trunk(), self.girth
         swing = math.sin(self.phase + 2 * math.pi * walked / (_STRIDE * self.height)) if self.posture == "walk" else 0
@@ -117,7 +117,7 @@ class Person:
             ]
         fallen = translation(0.5, 0, 0.1 * self.thickness * girth) @ rotation(y=-90)
         pose = scaling(*[self.height] * 3) @ (fallen if self.posture == "lie" else np.eye(4))
-        return [part.transformed(pose) for part in parts]
+        return join(parts).transformed(pose)
 
     def _trunk(self) -> np.ndarray:
         """The hips go back as the trunk leans, to keep the balance."""
