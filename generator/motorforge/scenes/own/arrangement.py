@@ -23,7 +23,7 @@ class Arrangement:
 
     def __init__(self, classes: ClassSet, cell: Scene | None = None) -> None:
         self.classes = classes
-        self.bodies: list[Body] = self._relabelled(cell.bodies) if cell else []
+        self.bodies: list[Body] = self._relabelled(cell.bodies, cell.classes) if cell else []
         self.attributes: dict[str, Any] = dict(cell.attributes) if cell else {}
         self._group_poses: list[tuple[str | None, np.ndarray]] = []
         self._motors = int("world_from_motor" in self.attributes)
@@ -43,7 +43,7 @@ class Arrangement:
         """Its jitter turns it about its origin: on the shaft, at the pot's mouth."""
         pose = (dict(self._group_poses)[placed.group] if placed.group else np.eye(4)) @ placed.pose()
         pose = sample(Jitter, placed.jitter, rng).about(pose[:3, 3]) @ pose
-        self.bodies += self._relabelled(body.transformed(pose) for body in motor.bodies())
+        self.bodies += self._relabelled((body.transformed(pose) for body in motor.bodies()), MOTOR)
         self._motors += 1
         name = "motor" if self._motors == 1 else f"motor_{self._motors}"
         self.attributes |= {f"world_from_{name}": pose, f"{name}_parameters": motor.parameters.model_dump_json()}
@@ -62,6 +62,6 @@ class Arrangement:
         self.bodies += [body.transformed(pose) for body in group_bodies(group, self.classes)]
         self._group_poses.append((group.name, pose))
 
-    def _relabelled(self, bodies: Iterable[Body]) -> list[Body]:
-        """From the motor's class ids to ours, by name."""
-        return [replace(body, label=body.label and self.classes.id_of(MOTOR.names[body.label])) for body in bodies]
+    def _relabelled(self, bodies: Iterable[Body], theirs: ClassSet) -> list[Body]:
+        """From their class ids to ours, by name."""
+        return [replace(body, label=body.label and self.classes.id_of(theirs.names[body.label])) for body in bodies]
