@@ -165,10 +165,11 @@ def test_real_blender_batches_a_ready_scene_from_the_checkout(tmp_path, monkeypa
 @needs_blender
 def test_real_blender_batches_its_own_scene_from_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR")
+    monkeypatch.setenv("PWD", str(tmp_path))  # Blender trusts it over the real working folder.
     build = (
         "import bpy; cube, camera = bpy.data.objects['Cube'], bpy.data.objects['Camera']; cube['category_id'] = 4; "
         "cube.scale = [0.05] * 3; camera.location = 0, 0, 1; camera.rotation_euler = 0, 0, 0; "
-        "bpy.ops.wm.save_mainfile(filepath='scene.blend')"
+        f"bpy.ops.wm.save_mainfile(filepath={str(tmp_path / 'scene.blend')!r})"
     )
     subprocess.run(["blender", "-b", "--python-expr", build], cwd=tmp_path, check=True)
     options = ["--count", "1", "out", "--clean"]
