@@ -47,3 +47,11 @@ def test_the_generator_runs_without_torch_or_blender(tmp_path, python, source):
     for name, options in {"motors": [], "mine": ["--config", "mine.toml"]}.items():
         run(scripts / "motorforge", "generate", name, "--count", 1, *options, cwd=folder)
         assert "1 sound scans, 0 problems" in run(scripts / "motorforge", "check", name, cwd=folder)
+
+
+def test_the_shipped_models_load_from_the_wheel(tmp_path):
+    """With this environment's torch: installing it again would take minutes."""
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", wheel(tmp_path), cwd=tmp_path)
+    code = "from motorseg.model import *; print(SHIPPED, [load_model(n).network_name for n in ('motor', 'workcell')])"
+    printed = run(sys.executable, "-c", code, cwd=tmp_path / "site")
+    assert str(tmp_path / "site") in printed and "['relief', 'upright']" in printed

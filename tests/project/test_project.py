@@ -51,3 +51,21 @@ def test_examples_scan_a_junction_box_and_read_it_with_h5py(tmp_path):
     assert [round(screw.position[2], 5) for screw in dataset[0].screws] == [0.047] * 4
     lid = sum(int((scan.labels == 2).sum()) for scan in dataset)
     assert f"\nlid: {lid}\n" in python(ROOT / "examples/read_with_h5py.py", tmp_path / "scans")
+
+
+def test_the_detector_example_finds_screws():
+    errors = [
+        float(error) for error in re.findall(r"cover screw.* ([\d.]+) mm", python(ROOT / "examples/find_screws.py"))
+    ]
+    assert len(errors) >= 2 and max(errors) < 1
+
+
+def test_the_manuals_links_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_import_example_reads_a_german_spreadsheet(tmp_path):
+    assert "38,400 rows in mm" in python(ROOT / "examples/import_scans.py", tmp_path)
+    assert Dataset(tmp_path / "dataset").classes.names == ("plate", "dome")
