@@ -2,9 +2,11 @@
 PYTHON ?= $(firstword $(foreach python,python3 python3.13 python3.12 python3.11,\
 	$(shell $(python) -c 'import sys; assert sys.version_info >= (3, 11); print("$(python)")' 2>/dev/null)))
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 TORCH_FOR_CPU := $(shell grep '^torch==' constraints.txt)+cpu
 DEMO := output/demo
+# Without cached bytecode, every one of the tests' processes would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 # The Blender versions that the add-on is tested on: its Python, and bpy with the numpy that this Blender ships.
 BPY ?= 4.5
 PYTHON_3.11 ?= python3.11
@@ -40,7 +42,7 @@ release: .venv/.core
 
 # Installs the zip into an empty profile, in an environment with nothing but bpy and pytest.
 test-addon: addon .venv-bpy-$(BPY)/.ready .venv-blenderproc/.ready
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= .venv-bpy-$(BPY)/bin/pytest --confcutdir tests/addon tests/addon
+	OMP_NUM_THREADS=1 .venv-bpy-$(BPY)/bin/pytest --confcutdir tests/addon tests/addon
 
 test-addon-all:
 	for version in 4.2 4.5 5.2; do $(MAKE) test-addon BPY=$$version || exit 1; done
@@ -98,7 +100,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.dev: .venv/.train
-	$(PIP) --editable ".[dev,dask,las,live]"
+	$(PIP) --no-compile --editable ".[dev,dask,las,live]"
 	@$(BIN)/python -c 'import open3d' || { echo "Open3D needs: sudo apt install libgl1 libegl1 libgomp1 libusb-1.0-0"; exit 1; }
 	@touch $@
 
