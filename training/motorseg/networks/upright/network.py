@@ -17,6 +17,7 @@ from motorseg.networks.upright.samples import UprightSampler
 
 _CHUNK = 4096
 """Points per pass through the head, so that its activations stay in the cache."""
+_ROUND = 512
 _TILE, _HALO = 256, 32
 """A hall is read in tiles of this many voxels, each with a margin of context."""
 
@@ -103,12 +104,14 @@ class UprightNetwork(Network):
         maps = self.unet(self.tensor(image[None])).float().contiguous()
 
         def label(asked: np.ndarray) -> np.ndarray:
-            labels = np.empty(len(asked), np.int16)
-            for start in range(0, len(asked), _CHUNK):
-                chunk = asked[start : start + _CHUNK] + shift
+            # Every new shape makes torch compile kernels, so the last chunk is filled up to a round size.
+            padded = np.resize(asked + shift, (-(-len(asked) // _ROUND) * _ROUND, 3))
+            labels = np.empty(len(padded), np.int16)
+            for start in range(0, len(padded), _CHUNK):
+                chunk = padded[start : start + _CHUNK]
                 logits = self.points(maps, self.tensor(chunk[None]), self.tensor(describe(chunk, image)[None]))
                 labels[start : start + _CHUNK] = logits[0].float().cpu().numpy().argmax(axis=1)
-            return labels
+            return labels[: len(asked)]
 
         return label
 

@@ -1,0 +1,77 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from motorforge.config import parse_config
+from motorforge.poses import rotation, transform_points, translation
+from motorforge.scans.dataset import Header, write_scan
+from motorforge.simulation import simulate
+from motorseg.detector import Detector
+from motorseg.metrics import Scores
+from motorseg.model import SHIPPED
+from motorseg.networks.upright.floor import level_pose
+from motorseg.networks.upright.plan import describe, plan_of
+from motorseg.recipes import RECIPES
+from motorseg.training import finetune, train, usual_recipe
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_floor_is_found_under_a_denser_table_and_above_its_reflections(seed):
+    rng = np.random.default_rng(seed)
+    floor, table = (
+        rng.uniform((-3, -2, -0.02), (3, 2, 0.02), (3000, 3)),
+        rng.uniform((0, 0, 0.8), (3, 2, 0.81), (30000, 3)),
+    )
+    floor = floor[(floor[:, :2] < 0).any(axis=1)]
+    reflections = rng.uniform((-3, -2, -1), (3, 2, 0), (40, 3))
+    moved = translation(*rng.normal(0, 20, 3)) @ rotation(*rng.uniform(-20, 20, 2), rng.uniform(0, 360))
+    points = transform_points(moved, rng.permutation(np.concatenate([floor, table, reflections])))
+    assert (level_pose(points.astype(np.float32)) @ moved)[2] == pytest.approx([0, 0, 1, 0], abs=0.006)
+
+
+def test_the_plan_counts_filled_parts_of_voxels_and_a_point_sees_its_neighbours():
+    spots = np.array(
+        [(5.1, 2.1, 7.1)] * 50 + [(5.9, 2.1, 7.1), (5.1, 2.1, 7.9), (6.5, 2.5, 9.5), (1, 1, 99)], np.float32
+    )
+    image = plan_of(spots, 16, 16)
+    assert {tuple(at): image[tuple(at)] for at in np.argwhere(image)} == {(2, 5, 7): 1.0, (2, 6, 9): 0.5}
+    assert np.array_equal(describe(spots[:1], image)[0, -45:], image[1:4, 4:7, 5:10].ravel())
+
+
+def test_the_shipped_model_is_small_and_labels_a_new_cell_in_any_frame(model, cell_scan):
+    assert sum(file.stat().st_size for file in (SHIPPED / "workcell").iterdir()) < 5e6
+    for pose, scale in ((np.eye(4), 1), (translation(400, -70, 9) @ rotation(8, -5, 130), 1000)):
+        scores = Scores(model.task.classes)
+        scores.add(cell_scan, Detector(model)(transform_points(pose, cell_scan.points) * scale))
+        iou = scores.iou()
+        assert min(iou["human"], iou["floor"], iou["wall"]) > 0.9 and iou["robot"] > 0.8
+
+
+def test_a_hall_is_read_in_tiles(model, cell_scan):
+    places = np.array([(0, 0, 0), (15.4, 0, 0), (5.1, -25.6, 0)], np.float32)
+    labels = Detector(model, unit="m")(np.concatenate([cell_scan.points + place for place in places])).labels
+    assert ((labels.reshape(3, -1) == cell_scan.labels).mean(axis=1) > 0.92).all()
+
+
+def test_workcells_get_the_upright_network_whose_loss_falls(tmp_path):
+    config = parse_config({"scene": "workcell", "lidar": {"count": 1}})
+    for index in range(3):
+        write_scan(tmp_path / "scans", index, simulate(config, 1, index), Header())
+    tiny = {"settings": {"window": 48, "widths": (16, 24)}, "batch_size": 2, "steps": 40, "validations": 0}
+    recipe, losses = RECIPES[usual_recipe(tmp_path / "scans")].model_copy(update=tiny), []
+    trained = train(tmp_path / "scans", tmp_path / "run", recipe, report=lambda _, f: losses.append(f["loss/total"]))
+    assert trained.network_name == "upright" and np.mean(losses[-8:]) < 0.7 * np.mean(losses[:4])
+    head_only = recipe.model_copy(update={"steps": 2, "head_only": True})
+    tuned = finetune(tmp_path / "run", tmp_path / "scans", tmp_path / "tuned", head_only)
+    before, after = trained.network.state_dict(), tuned.network.state_dict()
+    assert {name.split(".")[0] for name in before if not before[name].equal(after[name])} == {"points"}
+
+
+@pytest.mark.skipif("MOTORFORGE_REAL_DATA" not in os.environ, reason="MOTORFORGE_REAL_DATA is not set")
+def test_the_shipped_model_finds_the_person_in_real_frames(model):
+    for file in sorted(Path(os.environ["MOTORFORGE_REAL_DATA"], "covered/train").glob("*.npy"))[4:20:5]:
+        frame = np.load(file)
+        labels = Detector(model)(frame[:, :3]).labels
+        assert (labels == -1).mean() > 0.2 and (labels[frame[:, 3] == 4] == 4).mean() > 0.95
