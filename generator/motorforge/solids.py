@@ -115,7 +115,7 @@ def carve(pieces: Iterable[Manifold], cutters: Sequence[Manifold]) -> list[Manif
     carved = []
     for piece in pieces:
         box = np.array(piece.bounding_box())
-        near = np.flatnonzero(((bounds[:, :3] < box[3:]) & (bounds[:, 3:] > box[:3])).all(axis=1))
+        near = np.flatnonzero(((bounds[:, :3] < box[3:]) & (bounds[:, 3:] > box[:3])).all(axis=1)).tolist()
         carved.append(Manifold.batch_boolean([piece, *(cutters[i] for i in near)], OpType.Subtract))
     return carved
 

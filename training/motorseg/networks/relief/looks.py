@@ -45,7 +45,7 @@ def _doubtful(look: Look) -> bool:
     cut_off = np.count_nonzero((edges < _BORDER) | (edges > np.subtract(look.view.size, _BORDER))) > 100
     # A side screw shows too little of itself to be sure of, and more looks do not change that.
     facing = [candidate for candidate in look.candidates if candidate.axis[2] > 0.7]
-    return cut_off or any(_DOUBTFUL < candidate.confidence < _SURE for candidate in facing)
+    return bool(cut_off) or any(_DOUBTFUL < candidate.confidence < _SURE for candidate in facing)
 
 
 def _consensus(looks: Sequence[Look], points: np.ndarray) -> Look:
