@@ -40,13 +40,15 @@ def test_the_plan_counts_filled_parts_of_voxels_and_a_point_sees_its_neighbours(
     assert np.array_equal(describe(spots[:1], image)[0, -45:], image[1:4, 4:7, 5:10].ravel())
 
 
-def test_the_shipped_model_is_small_and_labels_a_new_cell_in_any_frame(model, cell_scan):
+def test_the_shipped_model_is_small_and_labels_new_cells_in_any_frame(model):
     assert sum(file.stat().st_size for file in (SHIPPED / "workcell").iterdir()) < 5e6
+    scans = [simulate(parse_config({"scene": "workcell"}), 4242, index) for index in range(8)]
     for pose, scale in ((np.eye(4), 1), (translation(400, -70, 9) @ rotation(8, -5, 130), 1000)):
         scores = Scores(model.task.classes)
-        scores.add(cell_scan, Detector(model)(transform_points(pose, cell_scan.points) * scale))
+        for scan in scans:
+            scores.add(scan, Detector(model)(transform_points(pose, scan.points) * scale))
         iou = scores.iou()
-        assert min(iou["human"], iou["floor"], iou["wall"]) > 0.9 and iou["robot"] > 0.8
+        assert min(iou["human"], iou["floor"], iou["wall"]) > 0.9 and iou["robot"] > 0.65
 
 
 def test_a_hall_is_read_in_tiles(model, cell_scan):

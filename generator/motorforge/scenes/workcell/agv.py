@@ -8,7 +8,8 @@ from motorforge.scenes.workcell.furniture import legs, slab
 from motorforge.scenes.workcell.parameters import Load
 from motorforge.shapes import loft, rod
 
-LOADS: tuple[Load, ...] = (*["mast"] * 7, "none", "none", "boxes", "rack")
+LOADS: dict[Load, int] = {"mast": 7, "none": 2, "boxes": 1, "rack": 1}
+"""How often each is drawn."""
 
 
 def agv_size(rng: np.random.Generator) -> tuple[float, float, float]:
@@ -33,7 +34,7 @@ def cargo(load: Load, length: float, width: float, deck: float, rng: np.random.G
     if load == "boxes":
         heights = deck + np.cumsum([0, *rng.uniform(0.12, 0.3, rng.integers(1, 3))])
         sizes = rng.uniform(0.45, 0.85, (2, 2)) * (length, width)
-        return [slab(0, 0, *size, low, high) for size, low, high in zip(sizes, heights, heights[1:], strict=False)]
+        return [slab(0, 0, a, b, low, high) for (a, b), low, high in zip(sizes, heights, heights[1:], strict=False)]
     if load == "rack":
         top = rng.uniform(0.75, 1.3)
         shelves = [slab(0, 0, 0.8 * length, 0.8 * width, z - 0.03, z) for z in np.linspace(top, deck, 3)[:2]]
@@ -45,7 +46,7 @@ def _mast(length: float, width: float, deck: float, rng: np.random.Generator) ->
     """A post near one end, with a screen, and perhaps a beacon and a bar or tray across it."""
     x, top = rng.choice([-1, 1]) * length * rng.uniform(0.25, 0.52), rng.uniform(0.95, 1.45)
     post = rng.uniform(0.04, 0.15, 2)
-    meshes = [slab(x, 0, *post, deck - 0.1, top - 0.05)]
+    meshes = [slab(x, 0, post[0], post[1], deck - 0.1, top - 0.05)]
     if rng.random() < 0.85:
         screen = slab(0, 0, rng.uniform(0.03, 0.14), rng.uniform(0.18, 0.4), -rng.uniform(0.1, 0.25), 0)
         meshes.append(screen.transformed(translation(x, 0, top) @ rotation(y=rng.uniform(-40, 40))))

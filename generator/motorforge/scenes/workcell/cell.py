@@ -26,9 +26,8 @@ def workcell_scene(parameters: WorkcellParameters, streams: Streams, moment: Mom
     bodies = room_bodies(room, plan, streams("room"))
     layout, rng = Layout(parameters, plan, moment.duration, streams), streams("surfaces")
     bodies += [item.at(moment) for item in layout.rigid]
-    for class_name, finish, actors in (("robot", "casing", layout.arms), ("human", "cloth", layout.workers)):
-        for number, actor in enumerate(actors, start=1):
-            bodies.append(body(f"{class_name}_{number}", [actor.mesh(moment)], class_name, finish, rng))
+    bodies += [body(f"robot_{n}", [arm.mesh(moment)], "robot", "casing", rng) for n, arm in enumerate(layout.arms, 1)]
+    bodies += [body(f"human_{n}", [one.mesh(moment)], "human", "cloth", rng) for n, one in enumerate(layout.workers, 1)]
     attributes = {"floor_band": room.floor_band, "workcell_parameters": parameters.model_dump_json()}
     return with_distance(Scene(tuple(bodies), WORKCELL, crop_box(room) if crop else None, attributes))
 

@@ -82,7 +82,7 @@ class Cobot:
             high[shoulder], low[elbow] = 40, 70
         while True:
             swings = rng.uniform(-_SWING, _SWING, len(chain)) * rng.random()
-            cobot = cls(chain, reach, radius, tool, rng.uniform(low, high), swings, pace)
+            cobot = cls(chain, reach, radius, tool, rng.uniform(low, high, len(chain)), swings, pace)
             flange, tip, _ = cobot.links()[-1]
             if working and flange[2] - tip[2] < 0.7 * tool[0]:
                 continue

@@ -85,7 +85,8 @@ def bundle(depth: float, width: float, height: float, rng: np.random.Generator) 
     meshes = [rod((0, 0, 0), (0, 0, 0.9 * height), rng.uniform(0.02, 0.08), 6)]
     for _ in range(rng.integers(2, 5)):
         ends = rng.uniform((-0.4, -0.4, 0.3), (0.4, 0.4, 0.95), (2, 3)) * (depth, width, height)
-        meshes.append(limb(*ends, *radius * rng.uniform(0.25, 0.7, 2), dome=0.5))
+        radii = radius * rng.uniform(0.25, 0.7, 2)
+        meshes.append(limb(ends[0], ends[1], radii[0], radii[1], dome=0.5))
     return meshes
 
 

@@ -16,7 +16,7 @@ from motorforge.scenes.workcell.person import POSTURES, Person
 from motorforge.scenes.workcell.surfaces import body
 from motorforge.streams import Streams
 
-_MOUNTS: tuple[Mount, ...] = (*["line"] * 6, *["bench"] * 2, *["trolley"] * 5, "agv")
+_MOUNTS: dict[Mount, int] = {"line": 6, "bench": 2, "trolley": 5, "agv": 1}
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -169,6 +169,7 @@ class Layout:
                     self._add(f"{top.name}_item", [mesh], top.class_name, top.spot, rng)
 
 
-def _pick(rule: str, choices: tuple[Choice, ...], rng: np.random.Generator) -> Choice:
+def _pick(rule: str, weights: dict[Choice, int], rng: np.random.Generator) -> Choice:
+    choices = [choice for choice, weight in weights.items() for _ in range(weight)]
     drawn = choices[rng.integers(len(choices))]
     return next((choice for choice in choices if choice == rule), drawn)

@@ -11,16 +11,8 @@ from motorforge.scenes.workcell.limbs import bend, limb
 from motorforge.scenes.workcell.parameters import People, Posture
 from motorforge.shapes import turned
 
-POSTURES: tuple[Posture, ...] = (
-    *["walk"] * 6,
-    *["stand"] * 5,
-    *["reach"] * 3,
-    "bend",
-    "bend",
-    "crouch",
-    "crouch",
-    "lie",
-)
+POSTURES: dict[Posture, int] = {"walk": 6, "stand": 5, "reach": 3, "bend": 2, "crouch": 2, "lie": 1}
+"""How often each is drawn."""
 HAND_RADIUS = 0.022
 _ARM_LINK, _LEG_LINK, _ANKLE, _SHOULDER, _STRIDE = 0.205, 0.245, 0.04, 0.285, 0.8
 _TRUNK = [(-0.16, 0.06), (0.0, 0.1), (0.35, 0.092), (0.75, 0.107), (0.94, 0.105), (1.06, 0.04)]

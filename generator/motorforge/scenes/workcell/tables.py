@@ -11,8 +11,8 @@ from motorforge.scenes.workcell.actors import Moment
 class Sequence(Table):
     """Runs of consecutive scans that show one cell in motion."""
 
-    frames: int = Field(1, ge=1, le=1000, strict=True)
-    rate: float = Field(10, ge=0.1, le=1000)
+    frames: int = Field(default=1, ge=1, le=1000, strict=True)
+    rate: float = Field(default=10, ge=0.1, le=1000)
     """Frames a second."""
 
     def number(self, index: int) -> int:

@@ -21,14 +21,17 @@ class UprightSampler:
     window: int
 
     def __call__(self, scan: Scan, rng: np.random.Generator) -> Sample:
-        stretch = scaling(*rng.uniform(0.92, 1.08, 2) * (rng.choice([-1, 1]), 1), rng.uniform(0.95, 1.05))
-        lean = translation(z=rng.normal(0, 0.004)) @ rotation(*rng.normal(0, 0.1, 2), rng.uniform(0, 360))
+        x, y = rng.uniform(0.92, 1.08, 2)
+        stretch = scaling(x * rng.choice([-1, 1]), y, rng.uniform(0.95, 1.05))
+        lean = translation(z=rng.normal(0, 0.004)) @ rotation(
+            rng.normal(0, 0.1), rng.normal(0, 0.1), rng.uniform(0, 360)
+        )
         pose = VOXELS_FROM_LEVEL @ lean @ stretch @ level_pose(scan.points)
         pose[:2, 3] += self.window / 2 - self._centre(scan, pose, rng)
         waves = np.c_[rng.normal(0, 0.15, (2, 3)), rng.uniform(0, 7, 2), rng.uniform(0, 0.7, 2)]
         share, shake = min(rng.uniform(0.25, 1.5), 1.0), max(rng.uniform(-0.2, 0.3), 0.0)
         spots, rows = _window(
-            scan.points, pose, self.window, waves, share, shake, _SHAKES, _DRAWS, rng.integers(1 << 16)
+            scan.points, pose, self.window, waves, share, shake, _SHAKES, _DRAWS, int(rng.integers(1 << 16))
         )
         image = plan_of(spots, self.window, self.window)
         if not len(rows):
