@@ -53,7 +53,13 @@ def cover_axis(cover: np.ndarray, container: np.ndarray) -> np.ndarray | None:
     clusters = _clusters(normals, NORMAL_EPS, NORMAL_POINTS / skipped, len(normals))
     if not clusters:
         return None
-    return _pointing(normals[max(clusters, key=len)].mean(axis=0), container, cover)
+    # Only the container under the cover's rim tells: elsewhere its collar may stand higher than the cover.
+    container = container[:: len(container) // 2000 + 1]
+    distances, nearest = KDTree(cover[::skipped], balanced_tree=False).query(container)
+    near = distances <= max(_SEAT_REACH, np.quantile(distances, 0.1))
+    rises = cover[::skipped][nearest[near]] - container[near]
+    axis = normals[max(clusters, key=len)].mean(axis=0)
+    return axis / np.copysign(np.linalg.norm(axis), np.mean(rises @ axis))
 
 
 def _shaft_axis(pot: np.ndarray, container: np.ndarray) -> np.ndarray | None:
