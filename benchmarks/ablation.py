@@ -58,18 +58,15 @@ def trained(folder, rules, counts, steps, workers):
 
 def ablation_row(folder, rules, steps, workers):
     detector = trained(folder, rules, {"motor_cell": 160}, steps, workers)
-    closed, opened = real_scans.load("cover_on"), real_scans.load("cover_off")
-    trials = [real_scans.changed_screws(detector, closed.points, "in millimetres", seed) for seed in range(10)]
-    found, other = np.mean([real_scans.tally(screws) for screws in trials], axis=0)
-    on, off = (real_scans.agreement(cloud, detector(cloud.points)) for cloud in (closed, opened))
-    gears = np.mean([off.iou()[name] for name in ("lower_gear", "upper_gear")])
-    return {
-        "mIoU": on.headline()["miou"],
-        "screw IoU": on.iou()["screw"],
-        "found of 4": found,
-        "wrong": other,
-        "gear IoU": gears,
-    }
+    closed = real_scans.load("cover_on")
+    scores = real_scans.agreement(closed, detector(closed.points))
+    row = {"mIoU": scores.headline()["miou"], "screw IoU": scores.iou()["screw"]}
+    for name, change in (("", "in millimetres"), (", noisy", "with 1 mm of noise")):
+        trials = [real_scans.changed_screws(detector, closed.points, change, seed) for seed in range(6)]
+        row[f"found of 4{name}"], row[f"wrong{name}"] = np.mean([real_scans.tally(s) for s in trials], axis=0)
+        if not name:
+            row["confidence"] = np.mean([s.confidence for screws in trials for s in screws if s.kind == "cover"] or 0)
+    return row
 
 
 def unseen_family_row(folder, steps, workers):
