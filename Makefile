@@ -62,7 +62,7 @@ motor-model: .venv/.train
 		--recipe training/configs/motor_recipe.toml --steps 4477
 	$(BIN)/motorseg finetune output/motor_stage_1 output/motor_cell output/motor --add output/motor_sunken \
 		--add output/motor_wide --add output/motor_cell --add output/motor_sunken \
-		--recipe training/configs/motor_recipe_2.toml --steps 5600
+		--recipe training/configs/motor_recipe_2.toml --steps 5306
 	$(BIN)/python training/ship_model.py output/motor motor
 
 lint: .venv/.dev

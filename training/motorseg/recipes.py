@@ -33,6 +33,8 @@ class Recipe(BaseModel):
     epochs: float | None = Field(default=None, gt=0)
     """The run ends at whichever of `minutes`, `steps` and `epochs` comes first."""
     head_only: bool = False
+    only: tuple[str, ...] = ()
+    """Train just these parts of the network, such as `scout`."""
     frozen_norms: bool = False
     """Keep the batch norms' statistics, which a few scans would skew."""
     keep: Literal["last", "miou", "screw_iou"] = "last"

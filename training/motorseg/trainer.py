@@ -16,7 +16,7 @@ from accelerate.utils import send_to_device
 from torch.utils.data import DataLoader
 from torch.utils.tensorboard import SummaryWriter
 
-from motorforge.errors import UserError
+from motorforge.errors import UserError, suggest
 from motorseg.checkpoint import CHECKPOINT, Progress, load_checkpoint, save_checkpoint
 from motorseg.data import Samples
 from motorseg.detector import Detector
@@ -56,8 +56,12 @@ class Trainer:
             cpu=cpu, kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
         )
 
-        network = model.network.to(self.accelerator.device).requires_grad_(not recipe.head_only)
-        for module in network.head():
+        network, parts = model.network.to(self.accelerator.device), dict(model.network.named_children())
+        if unknown := [name for name in recipe.only if name not in parts]:
+            raise UserError(f"The network has no part '{unknown[0]}'. {suggest(unknown[0], parts)}")
+        trained = [parts[name] for name in recipe.only] or (network.head() if recipe.head_only else [network])
+        network.requires_grad_(False)
+        for module in trained:
             module.requires_grad_(True)
         self.optimizers = _optimizers(model, recipe)
         self.progress = Progress()
@@ -119,7 +123,7 @@ class Trainer:
     def _step(self, batch: Batch) -> dict[str, float]:
         network = self.model.network
         network.train()
-        if self.recipe.head_only or self.recipe.frozen_norms:
+        if self.recipe.head_only or self.recipe.only or self.recipe.frozen_norms:
             _freeze_norms(network)
         torch.manual_seed(hash((self.samples.seed, self._indices(self.progress.step)[0])))
         with torch.autocast(self.accelerator.device.type, torch.bfloat16, self.bfloat16):

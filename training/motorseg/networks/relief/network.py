@@ -96,10 +96,17 @@ class ReliefNetwork(Network):
         return [*conv_weights(self), self.points.first.weight, self.points.second.weight, self.close_up.hidden.weight]  # type: ignore[list-item]
 
     def forward(self, batch: Batch) -> dict[str, torch.Tensor]:
+        found = self.scout(batch["scout_image"])
+        slips = functional.binary_cross_entropy_with_logits(found, batch["scout_target"], reduction="none")
+        losses = {"scout": weighted_mean(slips, batch["scout_known"])}
+        trained = {name.partition(".")[0] for name, weight in self.named_parameters() if weight.requires_grad}
+        return losses if trained == {"scout"} else losses | self._product_losses(batch)
+
+    def _product_losses(self, batch: Batch) -> dict[str, torch.Tensor]:
         hidden = self.points(self.unet(batch["image"]), batch["spots"], batch["features"]).flatten(0, 1)
         labels, weights, kinds = (batch[name].flatten() for name in ("labels", "weights", "kinds"))
         logits, kind_logits, vote = self.points.classes(hidden), self.points.kinds(hidden), self.points.vote(hidden)
-        found, shifts = self.scout(batch["scout_image"]), self.close_up(batch["close_ups"].flatten(0, 1))
+        shifts = self.close_up(batch["close_ups"].flatten(0, 1))
         with torch.autocast(hidden.device.type, enabled=False):
             vote, posed = vote.float(), kinds >= 0
             misses = (_OFFSET_SCALE * vote[:, :3] - batch["offsets"].flatten(0, 1)).norm(dim=-1)
@@ -107,13 +114,11 @@ class ReliefNetwork(Network):
             good = torch.where(posed, torch.sigmoid(3 * (GOOD_VOTE - misses.detach())), (kinds != NO_SCREW).float())
             doubts = functional.binary_cross_entropy_with_logits(vote[:, 6], good, reduction="none")
             mixups = functional.cross_entropy(kind_logits.float(), kinds.clamp(min=0), reduction="none")
-            slips = functional.binary_cross_entropy_with_logits(found, batch["scout_target"], reduction="none")
             return segmentation_losses(logits, labels, weights) | {
                 "offset": 0.1 * weighted_mean(misses, posed),
                 "axis": 0.3 * weighted_mean(turns, posed),
                 "kind": 0.1 * weighted_mean(mixups, posed),
                 "quality": 2 * weighted_mean(doubts, weights.sqrt() * (labels >= 0)),
-                "scout": weighted_mean(slips, batch["scout_known"]),
                 "close_up": weighted_mean(
                     (shifts - batch["shifts"].flatten(0, 1)).norm(dim=-1), batch["has_screws"].flatten()
                 ),

@@ -111,7 +111,9 @@ class ReliefSampler:
     def _scout(
         self, points: np.ndarray, labels: np.ndarray, centre: np.ndarray, normal: np.ndarray, rng: np.random.Generator
     ) -> Sample:
-        behind = rng.random() < 0.3
+        behind = rng.random() < 0.25
+        if len(points) and rng.random() < 0.55:  # A whole frame holds much that lies far from the product.
+            centre = points[rng.integers(len(points))]
         axes = _tilted(basis_around(-normal if behind else normal).T, rng.normal(0, 0.1, 2))
         axes = turned(axes, rng.uniform(0, 2 * np.pi), rng.random() < 0.5)
         pitch = COARSENESS * self.pitch * np.exp(rng.normal(0, 0.08))
