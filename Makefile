@@ -56,13 +56,15 @@ test-install: .venv/.dev
 	MOTORFORGE_TEST_PYTHONS="$(or $(PYTHONS),$(PYTHON))" $(BIN)/pytest --numprocesses 2 tests/project/test_install.py
 
 motor-model: .venv/.train
-	for part in cell wide sunken; do \
+	for part in cell wide sunken frames; do \
 		$(BIN)/motorforge generate output/motor_$$part --config training/configs/motor_$$part.toml || exit 1; done
 	$(BIN)/motorseg train output/motor_cell output/motor_stage_1 --add output/motor_cell --add output/motor_wide \
 		--recipe training/configs/motor_recipe.toml --steps 4477
-	$(BIN)/motorseg finetune output/motor_stage_1 output/motor_cell output/motor --add output/motor_sunken \
+	$(BIN)/motorseg finetune output/motor_stage_1 output/motor_cell output/motor_stage_2 --add output/motor_sunken \
 		--add output/motor_wide --add output/motor_cell --add output/motor_sunken \
 		--recipe training/configs/motor_recipe_2.toml --steps 5306
+	$(BIN)/motorseg finetune output/motor_stage_2 output/motor_frames output/motor --add output/motor_wide \
+		--add output/motor_frames --add output/motor_cell --recipe training/configs/motor_recipe_3.toml --steps 855
 	$(BIN)/python training/ship_model.py output/motor motor
 
 lint: .venv/.dev
