@@ -83,7 +83,10 @@ def test_measuring_a_plane_of_known_spacing_and_noise():
 
 
 def test_the_guide_from_prediction_to_finetuning(call, request, tmp_path):
-    """The commands of docs/your-cell.md. The simulation's labels stand in for the corrections made in CloudCompare."""
+    """The commands of docs/your-cell.md.
+
+    The simulation's labels stand in for the corrections made in CloudCompare, with the pot counted as container.
+    """
     cell = request.config.rootpath / "training" / "configs" / "other_cell.toml"
     assert call(motorforge, "generate", tmp_path / "cell", "--config", cell, "--count", 2, "--workers", 1)[0] == 0
     truths = [read_cloud(tmp_path / "cell", index=index) for index in range(2)]
@@ -92,14 +95,33 @@ def test_the_guide_from_prediction_to_finetuning(call, request, tmp_path):
     assert call(motorseg, "predict", tmp_path / "scans", tmp_path / "labelled")[0] == 0
     for index, truth in enumerate(truths):
         file = tmp_path / "labelled" / f"{index}.ply"
-        write_cloud(file, Cloud(read_cloud(file).points, fields={"scalar_label": truth.labels.astype(np.float32)}))
+        write_cloud(
+            file,
+            Cloud(
+                read_cloud(file).points,
+                fields={"scalar_label": np.where(truth.labels == 4, 2, truth.labels).astype(np.float32)},
+            ),
+        )
     assert call(motorforge, "import", tmp_path / "real", tmp_path / "labelled", "--classes", "motor")[0] == 0
-    assert call(motorseg, "finetune", "motor", tmp_path / "real", tmp_path / "tuned", "--steps", 12)[0] == 0
+    assert (
+        call(
+            motorseg,
+            "finetune",
+            "motor",
+            tmp_path / "real",
+            tmp_path / "tuned",
+            "--steps",
+            16,
+            "--learning-rate",
+            0.004,
+        )[0]
+        == 0
+    )
     before, after = (
         json.loads(call(motorseg, "evaluate", model, tmp_path / "real", "--json")[1])
         for model in ("motor", tmp_path / "tuned")
     )
-    assert after["accuracy"] > before["accuracy"]
+    assert after["classes"]["gear_container"]["accuracy"] > before["classes"]["gear_container"]["accuracy"] + 0.1
     assert (
         json.loads(call(motorseg, "screws", tmp_path / "scans" / "0.pcd", "--model", tmp_path / "tuned", "--json")[1])[
             "unit"
