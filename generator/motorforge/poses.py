@@ -42,10 +42,10 @@ def transform_directions(pose: np.ndarray, directions: ArrayLike) -> np.ndarray:
 
 def basis_around(axis: ArrayLike) -> np.ndarray:
     """A right-handed 3x3 rotation whose last column is `axis`."""
-    z = np.asarray(axis, float) / np.linalg.norm(axis)
-    x = np.cross([0.0, 1.0, 0.0] if abs(z[1]) < 0.9 else [1.0, 0.0, 0.0], z)
-    x /= np.linalg.norm(x)
-    return np.stack([x, np.cross(z, x), z], axis=1)
+    a, b, c = np.asarray(axis, float) / np.linalg.norm(axis)
+    # Written out, because np.cross takes longer than the rest of a small mesh.
+    x, y, z = np.array((c, 0, -a) if abs(b) < 0.9 else (0, -c, b)) / np.hypot(c, a if abs(b) < 0.9 else b)
+    return np.array([(x, b * z - c * y, a), (y, c * x - a * z, b), (z, a * y - b * x, c)])
 
 
 def look_at(eye: ArrayLike, target: ArrayLike, roll: float = 0.0) -> np.ndarray:

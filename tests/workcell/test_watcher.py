@@ -10,7 +10,7 @@ from motorforge.scans.classes import WORKCELL
 from motorseg.live.frames import Newest, Sweep, grouped
 from motorseg.live.separation import Bodies, separation
 from motorseg.live.surroundings import LIFETIME, Surroundings
-from motorseg.live.voxels import downsample
+from motorseg.voxels import downsample
 from motorseg.live.watcher import Watcher
 
 FLOOR, WALL, HUMAN = (WORKCELL.id_of(name) for name in ("floor", "wall", "human"))

@@ -17,6 +17,8 @@ from motorseg.sources import Source, open_source, relabelled
 
 _SHUFFLED_UP_TO = 10_000_000
 _EPOCH_OF_FRESH_SCANS = 1000
+_KEPT_SCANS, _KEPT_POINTS = 100, 30_000_000
+"""Small datasets stay in memory, up to about 500 MB a process: reading a scan can cost as much as learning from it."""
 
 
 class Samples(Dataset[Sample]):
@@ -26,13 +28,11 @@ class Samples(Dataset[Sample]):
         self, sources: Sequence[Source], sampler: Sampler, classes: ClassSet, ignored: Sequence[str] = (), seed: int = 0
     ) -> None:
         self.sources, self.sampler, self.classes, self.ignored, self.seed = sources, sampler, classes, ignored, seed
+        self._kept: dict[tuple[Source, int], Scan] = {}
+        self._room = _KEPT_POINTS
 
     def __getitem__(self, index: int) -> Sample:
-        source, position = self._locate(index)
-        scan = relabelled(source[position], self.classes, self.ignored)
-        if not len(scan.points) or not np.isfinite(scan.points.sum(dtype=np.float32)):
-            raise UserError(f"{self.name(index)} is empty or has points that are not finite.")
-        return self.sampler(scan, np.random.default_rng([self.seed, index]))
+        return self.sampler(self._scan(*self._locate(index)), np.random.default_rng([self.seed, index]))
 
     @property
     def scans(self) -> int:
@@ -42,6 +42,16 @@ class Samples(Dataset[Sample]):
     def name(self, index: int) -> str:
         source, position = self._locate(index)
         return source.name(position)
+
+    def _scan(self, source: Source, position: int) -> Scan:
+        if (source, position) in self._kept:
+            return self._kept[source, position]
+        scan = relabelled(source[position], self.classes, self.ignored)
+        if not len(scan.points) or not np.isfinite(scan.points.sum(dtype=np.float32)):
+            raise UserError(f"{source.name(position)} is empty or has points that are not finite.")
+        if source.size <= _KEPT_SCANS and len(scan.points) <= self._room:
+            self._kept[source, position], self._room = scan, self._room - len(scan.points)
+        return scan
 
     def _locate(self, index: int) -> tuple[Source, int]:
         turn, which = divmod(index, len(self.sources))

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from motorseg.live.voxels import downsample
+from motorseg.voxels import downsample
 
 _CELL = 0.05
 _LINK = 0.2

@@ -11,7 +11,7 @@ import numpy as np
 
 from motorforge.jit import kernel
 from motorforge.scans.classes import ClassSet
-from motorseg.live.voxels import downsample, slot_of, voxel_keys
+from motorseg.voxels import downsample, slot_of, voxel_keys
 
 LIFETIME = 10
 _CONFIRMATIONS = 2

@@ -17,7 +17,7 @@ from motorseg.detector import Detector, checked_points
 from motorseg.hand_eye import checked_pose
 from motorseg.live.separation import Bodies, Separation, separation
 from motorseg.live.surroundings import Surroundings
-from motorseg.live.voxels import downsample
+from motorseg.voxels import downsample
 from motorseg.model import Model
 from motorseg.networks.upright.network import UprightNetwork
 

@@ -1,6 +1,6 @@
 """What a network offers to the trainer and to the detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from motorforge.scans.scan import Scan
 Sample = dict[str, np.ndarray]
 Batch = dict[str, torch.Tensor]
 Sampler = Callable[[Scan, np.random.Generator], Sample]
+_CHUNK, _ROUND = 8192, 1024
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,17 @@ class Network(nn.Module):
 
     def tensor(self, array: Any) -> torch.Tensor:
         return torch.as_tensor(array, device=self.device)
+
+
+def round_chunks(rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Each chunk's place in `rows`, and its rows: few enough that a head's activations stay in the cache.
+
+    The last is filled up with repeats to a round size. Torch compiles and keeps kernels for every new shape, which would
+    cost time and memory on every frame.
+    """
+    for start in range(0, len(rows), _CHUNK):
+        own = rows[start : start + _CHUNK]
+        yield slice(start, start + len(own)), np.resize(own, (-(-len(own) // _ROUND) * _ROUND, *own.shape[1:]))
 
 
 def fast_bfloat16(device: torch.device) -> bool:

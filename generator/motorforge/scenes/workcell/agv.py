@@ -44,11 +44,11 @@ def cargo(load: Load, length: float, width: float, deck: float, rng: np.random.G
 
 def _mast(length: float, width: float, deck: float, rng: np.random.Generator) -> list[Mesh]:
     """A post near one end, with a screen, and perhaps a beacon and a bar or tray across it."""
-    x, top = rng.choice([-1, 1]) * length * rng.uniform(0.25, 0.52), rng.uniform(0.95, 1.45)
+    x, top = rng.choice([-1, 1]) * length * rng.uniform(0.25, 0.52), rng.uniform(0.95, 1.5)
     post = rng.uniform(0.04, 0.15, 2)
     meshes = [slab(x, 0, post[0], post[1], deck - 0.1, top - 0.05)]
     if rng.random() < 0.85:
-        screen = slab(0, 0, rng.uniform(0.03, 0.14), rng.uniform(0.18, 0.4), -rng.uniform(0.1, 0.25), 0)
+        screen = slab(0, 0, rng.uniform(0.03, 0.14), rng.uniform(0.18, 0.45), -rng.uniform(0.1, 0.25), 0)
         meshes.append(screen.transformed(translation(x, 0, top) @ rotation(y=rng.uniform(-40, 40))))
     if rng.random() < 0.4:
         meshes.append(rod((x, 0, top - 0.05), (x, 0, top + rng.uniform(0.06, 0.16)), 0.03, 6))

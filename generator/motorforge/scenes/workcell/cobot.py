@@ -1,7 +1,8 @@
 """Six- and seven-axis collaborative arms, standing on z = 0."""
 
+import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from motorforge.jit import kernel
 from motorforge.mesh import Mesh
 from motorforge.scenes.workcell.limbs import limb
 from motorforge.scenes.workcell.parameters import Robots
+from motorforge.shapes import rod
 
 
 class Joint(NamedTuple):
@@ -45,6 +47,7 @@ _CHAINS = {
 }
 _WORKING_SHARE = 0.7
 """Of the arms, that are folded over their work with the tool pointing down."""
+_HOSED_SHARE = 0.5
 _SWING = 25
 """The most that a joint moves either way in a sequence, in degrees."""
 
@@ -68,18 +71,22 @@ class Cobot:
     """Each joint swings this far about its angle."""
     pace: float
     """Of the swing, in radians a second."""
+    hose: np.ndarray | None = None
+    """From each link's end to a hose that runs along the arm."""
+    housings: tuple[tuple[int, float], ...] = ()
+    """The link and the half width of each camera, valve block or gripper body."""
 
     @classmethod
     def sample(cls, robots: Robots, rng: np.random.Generator) -> "Cobot":
         """At random joint angles that keep the arm above what it stands on, all through its swing."""
         chain = _CHAINS[str(rng.choice(list(_CHAINS))) if robots.axes == "any" else robots.axes]
         reach = robots.reach * rng.uniform(0.85, 1.15)
-        radius, tool = reach**0.3 * rng.uniform(0.062, 0.112), (rng.uniform(0.06, 0.3), rng.uniform(0.05, 0.18))
+        radius, tool = reach**0.3 * rng.uniform(0.062, 0.12), (rng.uniform(0.06, 0.38), rng.uniform(0.05, 0.2))
         low, high = np.array([joint.limits for joint in chain]).T
         pace, working = robots.joint_speed / _SWING, rng.random() < _WORKING_SHARE
         if working:
             shoulder, elbow = [number for number, joint in enumerate(chain) if joint.axis == "y"][:2]
-            high[shoulder], low[elbow] = 40, 70
+            low[shoulder], high[shoulder], low[elbow] = -35, 40, 55
         while True:
             swings = rng.uniform(-_SWING, _SWING, len(chain)) * rng.random()
             cobot = cls(chain, reach, radius, tool, rng.uniform(low, high, len(chain)), swings, pace)
@@ -87,7 +94,7 @@ class Cobot:
             if working and flange[2] - tip[2] < 0.7 * tool[0]:
                 continue
             if all(cobot._clears_its_mount(share) for share in (0, -1, 1)):
-                return cobot
+                return cobot._dressed(rng)
 
     def links(self, time: float = 0.0) -> list[Link]:
         return self._links(math.sin(self.pace * time)) if time else self._planned_links
@@ -95,7 +102,21 @@ class Cobot:
     def meshes(self, time: float = 0.0) -> list[Mesh]:
         links = self.links(time)
         foot = limb(np.array([0, 0, 0.005]), np.array([0, 0, 0.05]), 1.35 * self.radius, 1.15 * self.radius, 0.04)
-        return [foot, *(limb(start, end, radius, 0.92 * radius, 0.75) for start, end, radius in links)]
+        meshes = [foot, *(limb(start, end, radius, 0.92 * radius, 0.75) for start, end, radius in links)]
+        for number, half in self.housings:
+            start, end, _ = links[number]
+            meshes.append(rod(start + 0.1 * (end - start), start + 0.7 * (end - start), 1.4 * half, 4))
+        if self.hose is not None:
+            path = np.array([link.end for link in links[:-2]]) + self.hose
+            meshes += [limb(start, end, 0.025, 0.025) for start, end in itertools.pairwise(path[::2])]
+        return meshes
+
+    def _dressed(self, rng: np.random.Generator) -> "Cobot":
+        count = len(self._planned_links)
+        hose = rng.normal(0, 0.06, 3) + rng.normal(0, 0.04, (count - 2, 3))
+        numbers = rng.choice([count - 1, count - 1, count - 1, *range(2, count - 3)], rng.integers(3)).tolist()
+        housings = tuple((number, rng.uniform(0.05, 0.11)) for number in numbers)
+        return replace(self, hose=hose if rng.random() < _HOSED_SHARE else None, housings=housings)
 
     @cached_property
     def _planned_links(self) -> list[Link]:

@@ -85,7 +85,7 @@ class FloorPlan:
         for _ in range(_TRIES):
             number = int(rng.integers(4))
             play = max(self.side(number)[1] - 0.7 * width, 0) / 2
-            spot = self.at_side(number, rng.uniform(-0.5 * depth, 0.45), rng.uniform(-play, play), depth, width)
+            spot = self.at_side(number, rng.uniform(-0.75 * depth, 0.45), rng.uniform(-play, play), depth, width)
             if self.is_free(spot):
                 self.taken.append(spot)
                 return spot

@@ -6,6 +6,7 @@ import numpy as np
 
 from motorforge.mesh import Mesh, join
 from motorforge.poses import rotation, translation
+from motorforge.scenes.workcell.jumble import jumble
 from motorforge.scenes.workcell.limbs import limb
 from motorforge.shapes import box, rod
 
@@ -26,6 +27,9 @@ def legs(depth: float, width: float, bottom: float, top: float, thickness: float
 
 def table(depth: float, width: float, height: float, rng: np.random.Generator) -> list[Mesh]:
     meshes = [slab(0, 0, depth, width, height - rng.uniform(0.025, 0.08), height)]
+    if rng.random() < 0.3:
+        x, column = rng.uniform(-0.3, 0.3) * depth, rng.uniform(0.05, 0.14)
+        return meshes + [slab(x, y * width, column, column, 0, height - 0.02) for y in (-0.35, 0.35)]
     meshes += legs(depth - 0.04, width - 0.04, 0, height - 0.02, rng.uniform(0.03, 0.07))
     if rng.random() < 0.35:
         shelf = rng.uniform(0.15, 0.5)
@@ -55,27 +59,31 @@ def assembly_line(depth: float, width: float, height: float, rng: np.random.Gene
     for y in ((np.arange(bays) + 0.5) / bays - 0.5) * width:
         if rng.random() < closed:
             meshes.append(slab(0, y, depth * (1 - recess), width / bays - 0.03, 0.1, height - 0.05))
-    if rng.random() < 0.7:
-        top, x, thickness = rng.uniform(1.5, 2.3), rng.choice([-0.47, 0.47]) * depth, rng.uniform(0.04, 0.1)
-        meshes += [slab(x, y * width, thickness, thickness, 0, top) for y in (-0.49, 0.49)]
-        if rng.random() < 0.4:
-            meshes.append(slab(x, 0, thickness, width, top - thickness, top))
+    for x in (-0.47 * depth, 0.47 * depth):
+        if rng.random() < 0.5:
+            top, thickness = rng.uniform(1.4, 2.3), rng.uniform(0.04, 0.15)
+            meshes += [slab(x, y * width, thickness, thickness, 0, top) for y in (-0.49, 0.49)]
+            if rng.random() < 0.3:
+                meshes.append(slab(x, 0, thickness, width, top - thickness, top))
+            for y in (-0.49 * width, 0.49 * width):
+                if rng.random() < 0.4:
+                    z = rng.uniform(1.3, top)
+                    meshes.append(slab(0, y, depth, 0.04, z - 0.04, z))
     return meshes
 
 
-def machine(depth: float, width: float, height: float, rng: np.random.Generator) -> list[Mesh]:
-    """Posts that carry a jumble of drives, brackets and housings."""
-    size, meshes = np.array([depth, width]), []
-    for _ in range(rng.integers(1, 4)):
-        (x, y), thickness = rng.uniform(-0.5, 0.5, 2) * size, rng.uniform(0.03, 0.1)
-        meshes.append(slab(x, y, thickness, thickness, 0, height * rng.uniform(0.7, 1)))
-    for _ in range(rng.integers(3, 9)):
-        (x, y), (a, b, c) = (rng.uniform(-0.4, 0.4, 2) * size).tolist(), (0.03 + 0.25 * rng.random(3) ** 2).tolist()
-        tilt, tilted, z = rng.normal(0, 25, 3), rng.random() < 0.4, height * rng.random() ** 0.5
-        if tilted:
-            meshes.append(slab(0, 0, a, b, -c, 0).transformed(translation(x, y, z) @ rotation(*tilt)))
-        else:
-            meshes.append(slab(x, y, a, b, z - c, z))
+def terminal(depth: float, width: float, height: float, rng: np.random.Generator) -> list[Mesh]:
+    """A slanted desk or control panel on a column or a cabinet, perhaps with a screen above it."""
+    column = np.minimum(0.04 + 0.4 * rng.random(2) ** 2, (depth, width))
+    x, y = rng.uniform((-0.5, -0.3), (0.1, 0.3)) * ((depth, width) - column)
+    desk = height * rng.uniform(0.6, 0.9)
+    panel = slab(0, 0, 0.8 * depth, width * rng.uniform(0.6, 1), -rng.uniform(0.03, 0.18), 0)
+    meshes = [slab(x, y, *column, 0, desk), panel.transformed(translation(z=desk) @ rotation(y=rng.uniform(0, 50)))]
+    if rng.random() < 0.6:
+        meshes.append(slab(x, y, 0.05, 0.05, desk, height))
+        meshes.append(slab(x, 0, 0.06, width * rng.uniform(0.5, 1), height - rng.uniform(0.2, 0.4), height))
+    if rng.random() < 0.5:
+        meshes.append(slab(0, 0, 0.8 * depth, 0.8 * width, 0, 0.05))
     return meshes
 
 
@@ -92,7 +100,7 @@ def bundle(depth: float, width: float, height: float, rng: np.random.Generator) 
 
 def station(rng: np.random.Generator) -> Mesh:
     """Something that stands on a line or table: a crate, a machine, a screen, a portal, a press, a post or a bag."""
-    depth, width, height = rng.uniform((0.12, 0.15, 0.25), (0.4, 0.5, 0.8)).tolist()
+    depth, width, height = rng.uniform((0.12, 0.15, 0.25), (0.4, 0.5, 0.95)).tolist()
     thickness, kind = rng.uniform(0.03, 0.12), rng.integers(12)
     if kind < 2:
         meshes = [slab(0, 0, depth, width, 0, height * (0.25, 0.9)[kind])]
@@ -111,7 +119,7 @@ def station(rng: np.random.Generator) -> Mesh:
     elif kind == 6:
         meshes = [rod((0, 0, 0), (0, 0, height), thickness / 2, 8)]
     else:
-        meshes = bundle(depth, width, height / 3, rng) if kind == 7 else machine(depth, width, height, rng)
+        meshes = bundle(depth, width, height / 3, rng) if kind == 7 else jumble(1.2 * depth, 1.2 * width, height, rng)
     return join(meshes).transformed(rotation(z=90 * rng.integers(4) + rng.normal(0, 8)))
 
 
@@ -160,7 +168,9 @@ CLUTTER: dict[str, tuple[Builder, Size, Size]] = {
     "chair": (chair, (0.4, 0.4, 0.75), (0.52, 0.52, 1.2)),
     "stand": (stand, (0.4, 0.4, 1.0), (0.7, 0.7, 1.85)),
     "drum": (drum, (0.25, 0.25, 0.3), (0.55, 0.55, 1.0)),
-    "machine": (machine, (0.3, 0.3, 0.6), (0.7, 0.9, 1.7)),
+    "machine": (jumble, (0.3, 0.3, 0.5), (0.8, 1.0, 1.9)),
+    "rig": (jumble, (0.3, 0.5, 1.1), (0.7, 1.6, 1.9)),
+    "terminal": (terminal, (0.3, 0.35, 1.0), (0.65, 0.8, 1.75)),
     "bundle": (bundle, (0.3, 0.3, 0.4), (0.6, 0.7, 1.2)),
     "trolley": (trolley, (0.4, 0.5, 0.7), (0.6, 0.9, 1.05)),
 }

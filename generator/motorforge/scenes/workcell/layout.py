@@ -75,7 +75,7 @@ class Layout:
         return self.tops[-1] if spot else None
 
     def _add_table(self, rng: np.random.Generator) -> Top | None:
-        depth, width, height = rng.uniform((0.55, 0.7, 0.68), (0.9, 1.7, 1.0)).tolist()
+        depth, width, height = rng.uniform((0.55, 0.7, 0.68), (0.9, 1.7, 1.15)).tolist()
         if spot := self._take(depth, width, 0.7, rng):
             name = self._add("table", furniture.table(depth, width, height, rng), "table", spot, rng)
             self.tops.append(Top(name, "other", spot, height))
@@ -161,11 +161,11 @@ class Layout:
         occupied = np.concatenate([self._joints(), *reaching])
         for top in self.tops:
             local = transform_points(np.linalg.inv(top.spot.pose()), occupied)
-            for _ in range(rng.poisson(top.spot.width * (3 if top.class_name == "assembly_line" else 1.6))):
+            for _ in range(rng.poisson(top.spot.width * (3.5 if top.class_name == "assembly_line" else 1.6))):
                 x, y = rng.uniform(-0.5, 0.5, 2) * (top.spot.depth - 0.25, top.spot.width - 0.3)
                 mesh = furniture.station(rng).transformed(translation(x, y, top.height))
                 low, high = mesh.bounds()
-                if not ((local > low - 0.09) & (local < high + 0.09)).all(axis=1).any():
+                if not ((local > low - 0.07) & (local < high + 0.07)).all(axis=1).any():
                     self._add(f"{top.name}_item", [mesh], top.class_name, top.spot, rng)
 
 

@@ -6,15 +6,14 @@ from scipy.spatial import KDTree
 _STATIC_RATE, _MOVING_RATE = 10, 2
 
 
-def split(count: int, size: int, rng: np.random.Generator, fill: bool) -> np.ndarray:
-    """Rows 0 to `count` - 1, dealt at random into sub-clouds of `size`.
+def one_sub_cloud(count: int, size: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows of a whole sub-cloud of a fresh split, never of its remainder. Too small a cloud is filled up."""
+    return rng.choice(count, size, replace=False) if count >= size else split(count, size, rng)[0]
 
-    The remainder is dropped, or with `fill` made up to a sub-cloud with rows drawn again. So is a cloud too small to
-    give one.
-    """
+
+def split(count: int, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows 0 to `count` - 1, dealt at random into sub-clouds of `size`. The last is filled up with rows drawn again."""
     order, missing = rng.permutation(count), -count % size
-    if not fill and count >= size:
-        return order[: count - count % size].reshape(-1, size)
     others = order[: count - count % size] if count >= size else order
     return np.concatenate([order, rng.choice(others, missing, replace=missing > len(others))]).reshape(-1, size)
 

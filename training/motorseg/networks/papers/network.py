@@ -85,7 +85,7 @@ class PaperNetwork(Network):
     def sub_clouds(self, points: np.ndarray) -> np.ndarray:
         """The rows of a scan's sub-clouds, which hold every point of the crop. They are the same each time."""
         rows = self.settings.rows(points)
-        return rows[split(len(rows), self.settings.points, np.random.default_rng(0), fill=True)]
+        return rows[split(len(rows), self.settings.points, np.random.default_rng(0))]
 
     def predict(self, points: np.ndarray) -> Prediction:
         labels, clouds = np.zeros(len(points), np.int16), self.sub_clouds(points)

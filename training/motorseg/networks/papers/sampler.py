@@ -7,7 +7,7 @@ import numpy as np
 from motorforge.poses import rotation
 from motorforge.scans.scan import Scan
 from motorseg.networks.network import Sample
-from motorseg.networks.papers.clouds import focused_points, normalised, split, thinned
+from motorseg.networks.papers.clouds import focused_points, normalised, one_sub_cloud, thinned
 from motorseg.networks.papers.kernels import goal_kernels
 from motorseg.networks.papers.settings import Settings
 
@@ -40,7 +40,7 @@ class SubCloudSampler:
             added = focused_points(points[rows[labels[rows] == screw]])
             rows = np.concatenate([rows, len(points) + np.arange(len(added))])
             points, labels = np.concatenate([points, added]), np.pad(labels, (0, len(added)), constant_values=screw)
-        rows = rows[split(len(rows), settings.points, rng, fill=False)[0]]
+        rows = rows[one_sub_cloud(len(rows), settings.points, rng)]
         return points[rows], labels[rows]
 
     def _augmented(self, points: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from motorforge.scans.scan import Scan, Screw
 from motorseg.networks.losses import segmentation_losses, weighted_mean
-from motorseg.networks.network import Batch, Detection, Network, NetworkConfig, Prediction, Sampler, Task
+from motorseg.networks.network import Batch, Detection, Network, NetworkConfig, Prediction, Sampler, Task, round_chunks
 from motorseg.networks.relief.close_up import CloseUp
 from motorseg.networks.relief.looks import Look, settled
 from motorseg.networks.relief.raster import IMAGE_CHANNELS, POINT_CHANNELS, Relief
@@ -26,8 +26,6 @@ from motorseg.networks.relief.votes import GOOD_VOTE, Votes, gather, squared
 from motorseg.networks.unet import UNet, bilinear, conv_weights
 
 _OFFSET_SCALE = 4.0
-_CHUNK = 16_384
-"""Points per pass through the head, so that its activations stay in the cache."""
 
 
 class ReliefConfig(NetworkConfig):
@@ -142,13 +140,12 @@ class ReliefNetwork(Network):
         relief = Relief.of(spots, view.size)
         maps = self.unet(self.tensor(relief.image[None])).float().contiguous()
         logits, voters, outputs = np.empty((len(spots), self.points.classes.out_features), np.float32), [], []
-        for start in range(0, len(spots), _CHUNK):
-            chunk = spots[start : start + _CHUNK]
+        for own, chunk in round_chunks(spots):
             hidden = self.points(maps, self.tensor(chunk[None]), self.tensor(relief.describe(chunk)[None]))[0]
-            logits[start : start + _CHUNK] = self.points.classes(hidden).float().cpu().numpy()
-            vote = self.points.vote(hidden).float()
+            logits[own] = self.points.classes(hidden)[: own.stop - own.start].float().cpu().numpy()
+            vote = self.points.vote(hidden)[: own.stop - own.start].float()
             voting = (vote[:, 6] > -2.5).nonzero()[:, 0]
-            voters.append(start + voting.cpu().numpy())
+            voters.append(own.start + voting.cpu().numpy())
             outputs.append(torch.cat([vote[voting], self.points.kinds(hidden)[voting].float().softmax(-1)], dim=1))
         candidates = []
         if self.task.screw_kinds and outputs:

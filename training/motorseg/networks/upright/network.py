@@ -4,56 +4,55 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, PositiveInt
 from torch import nn
 
 from motorforge.poses import transform_points
 from motorseg.networks.losses import segmentation_losses
-from motorseg.networks.network import Batch, Network, NetworkConfig, Prediction, Sampler, Task
-from motorseg.networks.unet import UNet, bilinear, conv_weights
+from motorseg.networks.network import Batch, Network, NetworkConfig, Prediction, Sample, Sampler, Task, round_chunks
 from motorseg.networks.upright.floor import level_pose
-from motorseg.networks.upright.plan import HEIGHT_CHANNELS, POINT_CHANNELS, SLICES, VOXELS_FROM_LEVEL, describe, plan_of
+from motorseg.networks.upright.pyramid import LEVELS, POINT_CHANNELS, VOXEL_CHANNELS, VOXELS_FROM_LEVEL, point_features, pyramid
 from motorseg.networks.upright.samples import UprightSampler
+from motorseg.networks.upright.sparse import Layer, SparseUNet
 
-_CHUNK = 4096
-"""Points per pass through the head, so that its activations stay in the cache."""
-_ROUND = 512
-_TILE, _HALO = 256, 32
-"""A hall is read in tiles of this many voxels, each with a margin of context."""
+_APART = 512
+_FURNISHINGS = ("other", "assembly_line", "table")
 
 
 class UprightConfig(NetworkConfig):
-    window: int = Field(default=80, ge=32, le=512, multiple_of=16)
-    """Side of a training sample, in voxels of 4 cm."""
-    widths: tuple[int, ...] = Field(default=(48, 80, 112, 128), min_length=1, max_length=4)
-    head_width: int = Field(default=64, ge=8, le=1024)
+    window: float = Field(default=4, ge=1, le=20)
+    """Side of a training sample in metres."""
+    levels: tuple[tuple[PositiveInt, PositiveInt], ...] = Field(
+        default=((32, 1), (64, 2), (96, 2), (96, 2)), min_length=1, max_length=LEVELS
+    )
+    """The width and the number of blocks for voxels of 10 cm, 20 cm and so on."""
+    head_width: int = Field(default=48, ge=8, le=1024)
 
     def build(self, task: Task) -> Network:
         return UprightNetwork(self, task)
 
 
-class HeightHead(nn.Module):
-    """A column's features cover all its heights, such as a table and the arm above. A point's height picks its own."""
+class PointHead(nn.Module):
+    """A voxel may hold a border, such as between a table and a hand. A point's place in it picks its side."""
 
     def __init__(self, inputs: int, width: int, classes: int) -> None:
         super().__init__()
-        self.gate = nn.Linear(HEIGHT_CHANNELS, inputs)
-        self.column, self.local = nn.Linear(inputs, width), nn.Linear(POINT_CHANNELS, width, bias=False)
+        self.voxel, self.place = nn.Linear(inputs, width), nn.Linear(POINT_CHANNELS, width, bias=False)
         self.second, self.classes = nn.Linear(width, width), nn.Linear(width, classes)
-        nn.init.ones_(self.gate.bias)
 
-    def forward(self, maps: torch.Tensor, spots: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
-        gate = self.gate(features[..., :HEIGHT_CHANNELS])
-        hidden = self.column(bilinear(maps, spots[..., :2]).to(gate.dtype) * gate).add_(self.local(features)).relu_()
+    def forward(self, of_voxels: torch.Tensor, owners: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
+        """`of_voxels` has been through `self.voxel`."""
+        hidden = self.place(features).add_(of_voxels.index_select(0, owners)).relu_()
         return self.classes(self.second(hidden).relu_())
 
 
 class UprightNetwork(Network):
     def __init__(self, config: UprightConfig, task: Task) -> None:
         super().__init__()
+        widths, depths = zip(*config.levels, strict=True)
         self.task, self.window = task, config.window
-        self.unet = UNet(SLICES, config.widths)
-        self.points = HeightHead(config.widths[0], config.head_width, len(task.classes.names))
+        self.unet = SparseUNet(VOXEL_CHANNELS, widths, depths)
+        self.points = PointHead(widths[0], config.head_width, len(task.classes.names))
 
     def sampler(self, pretrained: bool = False) -> Sampler:
         return UprightSampler(self.window)
@@ -65,57 +64,45 @@ class UprightNetwork(Network):
         return {"points.classes": self.task.classes.names}
 
     def hidden_matrices(self) -> list[nn.Parameter]:
-        layers = self.points.column, self.points.local, self.points.second
-        return [*conv_weights(self), *(layer.weight for layer in layers)]  # type: ignore[list-item]
+        layers = [module for module in self.modules() if isinstance(module, Layer)]
+        return [layer.weight for layer in (*layers, self.points.voxel, self.points.second)]  # type: ignore[misc]
+
+    @staticmethod
+    def collate(samples: list[Sample]) -> Batch:
+        """The samples are set down far apart, and read as one scene."""
+        starts = np.cumsum([0, *(len(sample["spots"]) for sample in samples)])
+        chosen = np.concatenate([sample["chosen"] + start for sample, start in zip(samples, starts, strict=False)])
+        places = _APART * np.array([(*divmod(place, 64), 0) for place in range(len(samples))], np.float32)
+        spots = np.concatenate([sample["spots"] + place for sample, place in zip(samples, places, strict=True)])
+        batch, owners = pyramid(spots)
+        batch |= {"owners": owners[chosen], "features": point_features(spots[chosen])}
+        batch |= {name: np.concatenate([sample[name] for sample in samples]) for name in ("labels", "weights")}
+        return {name: torch.from_numpy(array) for name, array in batch.items()}
 
     def forward(self, batch: Batch) -> dict[str, torch.Tensor]:
-        logits = self.points(self.unet(batch["image"]), batch["spots"], batch["features"]).flatten(0, 1)
+        logits = self.points(self.points.voxel(self.unet(batch)), batch["owners"], batch["features"])
         with torch.autocast(logits.device.type, enabled=False):
-            return segmentation_losses(logits, batch["labels"].flatten(), batch["weights"].flatten())
+            return segmentation_losses(logits, batch["labels"], batch["weights"])
 
     def predict(self, points: np.ndarray) -> Prediction:
         return Prediction(self.reader(points)(np.arange(len(points))))
 
     def reader(self, points: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function that labels some of the rows, always in the light of the whole scan."""
-        spots = transform_points((VOXELS_FROM_LEVEL @ level_pose(points)).astype(np.float32), points)
-        low, high = _bounds(spots)
-        if (high - low).max() <= _TILE + 2 * _HALO:
-            label = self._look(spots)
-            return lambda rows: label(spots.take(rows, axis=0))
-        return lambda rows: self._read_tiles(spots, spots.take(rows, axis=0))
+        look = self._look(transform_points((VOXELS_FROM_LEVEL @ level_pose(points)).astype(np.float32), points))
 
-    def _read_tiles(self, spots: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        labels, tiles = np.zeros(len(asked), np.int16), np.rint(asked[:, :2] / _TILE)
-        for column in np.unique(tiles[:, 0]):
-            strip = spots[abs(spots[:, 0] - column * _TILE) <= _TILE / 2 + _HALO]
-            in_column = np.flatnonzero(tiles[:, 0] == column)
-            for row in np.unique(tiles[in_column, 1]):
-                own = in_column[tiles[in_column, 1] == row]
-                labels[own] = self._look(strip[abs(strip[:, 1] - row * _TILE) <= _TILE / 2 + _HALO])(asked[own])
-        return labels
-
-    def _look(self, seen: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """Run the U-Net over the plan of `seen`. The result labels spots among them."""
-        low, high = _bounds(seen)
-        columns, rows = np.ceil((high - low + 4) / self.unet.stride).astype(int) * self.unet.stride
-        shift = np.array([*((columns, rows) - high - low) / 2, 0], np.float32)
-        image = plan_of(seen + shift, rows, columns)
-        maps = self.unet(self.tensor(image[None])).float().contiguous()
-
-        def label(asked: np.ndarray) -> np.ndarray:
-            # Every new shape makes torch compile kernels, so the last chunk is filled up to a round size.
-            padded = np.resize(asked + shift, (-(-len(asked) // _ROUND) * _ROUND, 3))
-            labels = np.empty(len(padded), np.int16)
-            for start in range(0, len(padded), _CHUNK):
-                chunk = padded[start : start + _CHUNK]
-                logits = self.points(maps, self.tensor(chunk[None]), self.tensor(describe(chunk, image)[None]))
-                labels[start : start + _CHUNK] = logits[0].float().cpu().numpy().argmax(axis=1)
-            return labels[: len(asked)]
+        def label(rows: np.ndarray) -> np.ndarray:
+            labels = np.empty(len(rows), np.int16)
+            for own, chunk in round_chunks(rows):
+                labels[own] = look(chunk)[: own.stop - own.start].float().cpu().numpy().argmax(axis=1)
+            return labels
 
         return label
 
-
-def _bounds(spots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    x, y = spots[:, 0], spots[:, 1]
-    return np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
+    def _look(self, spots: np.ndarray) -> Callable[[np.ndarray], torch.Tensor]:
+        """Run the U-Net. The result gives the logits of some of the rows."""
+        inputs, owners = pyramid(spots)
+        voxels = self.points.voxel(self.unet({name: self.tensor(array) for name, array in inputs.items()}))
+        return lambda rows: self.points(
+            voxels, self.tensor(owners.take(rows)), self.tensor(point_features(spots.take(rows, axis=0)))
+        )

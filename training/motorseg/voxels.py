@@ -28,11 +28,22 @@ def slot_of(key: int, bits: int) -> int:
 
 def downsample(points: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
     """The row of each voxel's first point, and each point's voxel."""
-    return _first_of_each(voxel_keys(points, (size, size, size)), len(points).bit_length() + 1)
+    return grouped(voxel_keys(points, (size, size, size)))
+
+
+def grouped(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row at which each distinct key first occurs, and each row's place among those."""
+    return _first_of_each(keys, len(keys).bit_length() + 1)[:2]
+
+
+def look_up(keys: np.ndarray, steps: np.ndarray, absent: int) -> np.ndarray:
+    """For distinct `keys`, the row of each key plus each step."""
+    bits = len(keys).bit_length() + 2
+    return _look_up(keys, steps, _first_of_each(keys, bits)[2], bits, absent)
 
 
 @kernel
-def _first_of_each(keys: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]:
+def _first_of_each(keys: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     table = np.full(1 << bits, -1, np.int32)
     firsts, voxels, count = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32), 0
     for i in range(len(keys)):
@@ -43,4 +54,17 @@ def _first_of_each(keys: np.ndarray, bits: int) -> tuple[np.ndarray, np.ndarray]
             table[slot], firsts[count] = count, i
             count += 1
         voxels[i] = table[slot]
-    return firsts[:count], voxels
+    return firsts[:count], voxels, table
+
+
+@kernel
+def _look_up(keys: np.ndarray, steps: np.ndarray, table: np.ndarray, bits: int, absent: int) -> np.ndarray:
+    rows = np.empty((len(keys), len(steps)), np.int32)
+    for i in range(len(keys)):
+        for step in range(len(steps)):
+            key = keys[i] + steps[step]
+            slot = np.int64(slot_of(key, bits))
+            while table[slot] >= 0 and keys[table[slot]] != key:
+                slot = (slot + 1) & (len(table) - 1)
+            rows[i, step] = table[slot] if table[slot] >= 0 else absent
+    return rows
