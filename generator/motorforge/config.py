@@ -1,14 +1,14 @@
 """What to generate: the rules for every declared parameter, as a TOML file holds them."""
 
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import numpy as np
 import tomli_w
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
+from motorforge.config_conflicts import check_classes, check_scene
 from motorforge.errors import UserError, suggest
 from motorforge.motor.parameters import MotorParameters
 from motorforge.motor.sampling import sample_motor
@@ -25,11 +25,11 @@ from motorforge.sensors.defects import ALL_OFF, Defects
 from motorforge.sensors.lidar_presets import LIDARS
 from motorforge.sensors.presets import SensorParameters
 from motorforge.sensors.viewpoint import Viewpoint
+from motorforge.settings_files import complaint, read_toml
 from motorforge.splits import Splits
 
 MAX_COUNT = 10_000_000
 MAX_SEED = 2**63 - 1
-MAX_FILE_BYTES = 20_000_000
 
 RULE_TABLES: dict[str, type[Parameters]] = {
     "motor": MotorParameters,
@@ -104,17 +104,9 @@ class Config(Table):
 
 def load_config(path: Path | str) -> Config:
     """Read and check a TOML file. Mesh files are found from its folder."""
-    path = Path(path)
-    if not path.exists():
-        raise UserError(f"The config {path} does not exist.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path} is past the limit of {MAX_FILE_BYTES // 10**6} MB for a config.")
+    tables = read_toml(Path(path))
     try:
-        return parse_config(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}") from error
+        return parse_config(tables, Path(path).parent)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
 
@@ -132,9 +124,9 @@ def parse_config(tables: Mapping[str, Any], folder: Path | str = "") -> Config:
     try:
         config = Config.model_validate(tables, context=folder)
     except ValidationError as error:
-        # A misspelt key also counts as a missing one, and the spelling is what helps.
-        raise UserError(_complaint(min(error.errors(), key=lambda e: e["type"] != "extra_forbidden"))) from error
-    check_config(config)
+        homes = {key: table for table, group in reversed(RULE_TABLES.items()) for key in group.model_fields}
+        raise UserError(complaint(error, Config, homes)) from error
+    _check(config)
     return config
 
 
@@ -171,7 +163,7 @@ def merged(rules: Rules, over: Rules) -> dict[str, Any]:
     return result
 
 
-def check_config(config: Config) -> None:
+def _check(config: Config) -> None:
     """Raise a `UserError` for whatever can be known to be wrong without opening a mesh file."""
     for name, group in RULE_TABLES.items():
         resolve_rules(group, getattr(config, name), name)
@@ -187,89 +179,9 @@ def check_config(config: Config) -> None:
         resolve_rules(MotorParameters, motor.parameters, f"motors[{number}].parameters")
         if motor.group is not None and motor.group not in names:
             raise UserError(f"motors[{number}].group: no group is named '{motor.group}'. {suggest(motor.group, names)}")
-    _check_scene(config)
+    check_scene(config)
     rules = [merged(config.motor, motor.parameters) for motor in config.motors]
     rules += [config.motor] if config.scene == "clamp" and not config.clamped else []
-    _check_classes(config, needs_motor=bool(rules))
+    check_classes(config, needs_motor=bool(rules))
     for motor_rules in rules:
         sample_motor(motor_rules, np.random.default_rng(0))
-
-
-def _check_scene(config: Config) -> None:
-    """A table that the scene would not use is a mistake, and never passed over."""
-    meshes, clamped = config.scene == "meshes", config.clamped
-    mistakes = {
-        "The scene 'meshes' needs [[groups]] of mesh files, or [[motors]].": meshes
-        and not (config.groups or config.motors),
-        "The clamp holds only one group.": len(clamped) > 1,
-        "A clamped group needs the scene 'clamp'.": config.scene != "clamp" and clamped,
-        "A clamped group is moved by [clamp.placement], so it takes no jitter or position.": any(
-            group.jitter or group.position for group in clamped
-        ),
-        "[clamp] has no effect in the scene 'meshes'. Set clamped = true on a group, or scene = 'clamp'.": meshes
-        and config.clamp,
-        "[motor] has no effect, as the scene has no parametric motor. Place one with [[motors]].": (meshes or clamped)
-        and config.motor
-        and not config.motors,
-        "[viewpoint] has no effect beside [[cameras]]. Give the cameras a jitter.": config.cameras and config.viewpoint,
-        "[crop_box] replaces the sizes and margin in [crop]. Keep one of the two.": config.crop_box
-        and set(config.crop) - {"enabled"},
-    }
-    for message, made in (mistakes | _workcell_mistakes(config)).items():
-        if made:
-            raise UserError(message)
-
-
-def _workcell_mistakes(config: Config) -> dict[str, Any]:
-    if config.scene != "workcell":
-        return {
-            "[workcell] and [sequence] need the scene 'workcell'.": config.workcell or config.sequence != Sequence(),
-            "A LiDAR needs the scene 'workcell', or a place in [[lidars]].": config.lidar and not config.lidars,
-            "[viewpoint] has no effect beside [[lidars]].": config.lidars and config.viewpoint,
-        }
-    return {
-        "[clamp] and [viewpoint] have no effect in a workcell.": config.clamp or config.viewpoint,
-        "[motor] has no effect in a workcell without [[motors]].": config.motor and not config.motors,
-        "[sensor] is for [[cameras]]. A workcell's LiDARs are set in [lidar].": config.sensor and not config.cameras,
-        "A workcell is cropped to [workcell.room], not to the sizes in [crop].": set(config.crop) - {"enabled"},
-        f"classes: a workcell's start with {', '.join(WORKCELL.names)}.": not WORKCELL.is_start_of(config.class_set),
-    }
-
-
-def _check_classes(config: Config, needs_motor: bool) -> None:
-    if "" in config.classes or len(set(config.classes)) < len(config.classes):
-        raise UserError("classes: each needs a name of its own.")
-    if needs_motor and (missing := [name for name in MOTOR.names[1:] if name not in config.classes]):
-        raise UserError(f"classes: a scene with a parametric motor also needs {', '.join(missing)}.")
-    for part in config.parts:
-        if part.class_name not in config.classes:
-            hint = suggest(part.class_name, config.classes)
-            raise UserError(f"The class '{part.class_name}' of {part.file.name} is not in `classes`. {hint}")
-
-
-def _complaint(error: Mapping[str, Any]) -> str:
-    steps, kind = error["loc"], error["type"]
-    name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
-    if kind == "extra_forbidden":
-        homes = [table for table, group in RULE_TABLES.items() if len(steps) == 1 and name in group.model_fields]
-        hint = f"Did you mean '{homes[0]}.{name}'?" if homes else suggest(steps[-1], _keys_at(steps[:-1]))
-        return f"Unknown key '{name}'. {hint}"
-    if kind == "missing":
-        return f"{name} is missing."
-    if kind == "value_error":
-        return f"{name}: {error['ctx']['error']}"
-    if kind in ("dict_type", "model_type"):
-        return f"{name} is a table, as in [{name}], not {error['input']!r:.60}."
-    if kind == "list_type":
-        return f"{name} is a list of tables. Write its heading in double brackets."
-    return f"{name}: {error['msg'].replace('Input', 'it').lower()}, not {error['input']!r:.60}."
-
-
-def _keys_at(steps: tuple[int | str, ...]) -> list[str]:
-    """The keys of the table that a path leads to."""
-    fields = Config.model_fields
-    for step in steps:
-        if isinstance(step, str):
-            kinds = (fields[step].annotation, *get_args(fields[step].annotation))
-            fields = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)).model_fields
-    return [field.alias or name for name, field in fields.items()]

@@ -43,6 +43,13 @@ def test_the_axis_points_away_from_the_container_even_where_the_pot_stands_highe
     np.testing.assert_allclose(screws_of(*parts, plate((8, 12), (18, 22), 1, 5))[0].axis, [0, 0, 1], atol=1e-9)
 
 
+def test_a_cover_too_noisy_for_the_papers_radius_still_gives_its_axis():
+    cover = plate((0, 20), (0, 30), 0, 1)
+    cover[:, 2] += np.random.default_rng(0).normal(0, 0.0003, len(cover))
+    (screw,) = screws_of(cover, plate((0, 30), (31, 40), -20, 2), plate((8, 12), (18, 22), 1, 5))
+    assert angle_between(screw.axis, np.array([0, 0, 1])) < 1.5
+
+
 def test_no_screw_is_trusted_without_a_cover_or_in_a_wide_blot():
     motor = plate((0, 30), (0, 30), 0, 1), plate((0, 30), (31, 40), -20, 2)
     assert screws_of(*motor) == screws_of(plate((8, 12), (18, 22), 1, 5)) == ()

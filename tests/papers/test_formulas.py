@@ -9,7 +9,7 @@ import torch
 from motorforge.scans.classes import ClassSet
 from motorseg.ablation.tables import compared, noise
 from motorseg.networks.network import Task
-from motorseg.networks.papers.clouds import cube_root_weights, focused_points, normalised, split, thinned
+from motorseg.networks.papers.clouds import cube_root_weights, focused_points, normalised, one_sub_cloud, split, thinned
 from motorseg.networks.papers.configs import DGCNNConfig
 from motorseg.networks.papers.fusion import ResidualBlock
 from motorseg.networks.papers.kernels import goal_kernels, kernel_loss
@@ -27,11 +27,11 @@ def rng():
 
 
 def test_training_drops_the_remainder_and_testing_fills_it_up(rng):
-    dropped, filled = split(10, 4, rng, fill=False), split(10, 4, rng, fill=True)
-    assert dropped.shape == (2, 4) and len(np.unique(dropped)) == 8
+    drawn, filled = [one_sub_cloud(10, 4, rng) for _ in range(20)], split(10, 4, rng)
+    assert all(len(set(rows)) == len(rows) == 4 for rows in drawn) and set(np.ravel(drawn)) == set(range(10))
     assert filled.shape == (3, 4) and set(filled.flat) == set(range(10)) and len(set(filled[2])) == 4
-    assert split(8, 4, rng, fill=True).shape == (2, 4)
-    assert sorted(set(split(3, 8, rng, fill=False)[0])) == [0, 1, 2]
+    assert split(8, 4, rng).shape == (2, 4)
+    assert sorted(set(one_sub_cloud(3, 8, rng))) == [0, 1, 2]
 
 
 def test_sub_clouds_are_centred_in_the_unit_sphere():

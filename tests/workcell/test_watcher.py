@@ -10,8 +10,8 @@ from motorforge.scans.classes import WORKCELL
 from motorseg.live.frames import Newest, Sweep, grouped
 from motorseg.live.separation import Bodies, separation
 from motorseg.live.surroundings import LIFETIME, Surroundings
-from motorseg.voxels import downsample
 from motorseg.live.watcher import Watcher
+from motorseg.voxels import downsample
 
 FLOOR, WALL, HUMAN = (WORKCELL.id_of(name) for name in ("floor", "wall", "human"))
 

@@ -16,6 +16,7 @@ from motorforge.scenes.workcell.actors import Moment
 from motorforge.scenes.workcell.cell import workcell_scene
 from motorforge.scenes.workcell.cobot import Cobot
 from motorforge.scenes.workcell.floor_plan import Spot
+from motorforge.scenes.workcell.jumble import jumble
 from motorforge.scenes.workcell.parameters import People, Robots, WorkcellParameters
 from motorforge.scenes.workcell.person import Person
 from motorforge.shapes import box, rod
@@ -99,6 +100,14 @@ def test_an_arm_moves_without_stretching(axes, joints):
     before, after = (np.array([(start, end) for start, end, _ in cobot.links(time)]) for time in (0, 1))
     assert len(cobot.angles) == joints and not np.allclose(before, after)
     assert np.allclose(np.linalg.norm(np.diff(before, axis=1), axis=2), np.linalg.norm(np.diff(after, axis=1), axis=2))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_jumble_stays_within_its_size_and_its_faces_point_outwards(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.uniform((0.12, 0.15, 0.25), (0.8, 1.6, 1.9))
+    (mesh,) = jumble(*size, rng)
+    assert (abs(mesh.vertices - (0, 0, size[2] / 2)) <= size / 2 + 1e-9).all() and solid(mesh).volume() > 0
 
 
 def test_clean_points_lie_on_the_body_that_labels_them():

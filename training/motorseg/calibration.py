@@ -1,16 +1,21 @@
 """A sensor config from one unlabelled real scan."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from motorforge.config import Config
+from motorforge.config import Config, parse_config, save_config
 from motorforge.errors import UserError
 from motorforge.parameters import declarations
 from motorforge.poses import basis_around
+from motorforge.scans.classes import MOTOR
+from motorforge.scans.read_options import ReadOptions
+from motorforge.scans.reading import read_cloud
+from motorforge.scans.units import resolve_unit
 from motorforge.sensors.defects import Defects
 from motorforge.sensors.presets import CAMERAS, SensorParameters
 from motorforge.sensors.viewpoint import Viewpoint
@@ -31,6 +36,21 @@ class ScanFigures:
     """Share of those faces that is lost in holes."""
     outliers: float
     """Share of the points that are isolated."""
+
+    def __str__(self) -> str:
+        lengths = f"spacing {1000 * self.spacing:.3g} mm, noise {1000 * self.noise:.2g} mm"
+        return f"{lengths}, dropout {self.dropout:.2%}, outliers {self.outliers:.2%}"
+
+
+def calibrate(scan: Path, out: Path, unit: str | None = None) -> tuple[ScanFigures, list[str]]:
+    """Measure a scan file and write the config that simulates it. Also returns notes for the user."""
+    if out.suffix.lower() != ".toml" or out.exists():
+        raise UserError(f"{out} must be a new file whose name ends in .toml.")
+    cloud = read_cloud(scan, ReadOptions(label_field="none"))
+    found = resolve_unit(cloud.points, MOTOR, unit or cloud.unit)
+    figures = measure(cloud.points[cloud.measured] * found.metres)
+    save_config(parse_config(sensor_config(figures)), out, f"# Simulates a scan with {figures}.\n\n")
+    return figures, [*cloud.notes, found.note]
 
 
 def measure(points: np.ndarray) -> ScanFigures:

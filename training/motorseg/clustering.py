@@ -50,8 +50,9 @@ def cover_axis(cover: np.ndarray, container: np.ndarray) -> np.ndarray | None:
     normals, skipped = _normals(cover)
     main = np.linalg.eigh(normals.T @ normals)[1][:, 2]
     normals *= np.where(normals @ main < 0, -1, 1)[:, None]
-    clusters = _clusters(normals, NORMAL_EPS, NORMAL_POINTS / skipped, len(normals))
-    if not clusters:
+    # The paper's radius suits its camera. A noisier one, or a smaller cover, leaves no normals that close together.
+    tries = (_clusters(normals, NORMAL_EPS * wider, NORMAL_POINTS / skipped, len(normals)) for wider in (1, 2, 4, 8))
+    if not (clusters := next(filter(None, tries), None)):
         return None
     # Only the container under the cover's rim tells: elsewhere its collar may stand higher than the cover.
     container = container[:: len(container) // 2000 + 1]

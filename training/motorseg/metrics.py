@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from motorforge.scans.classes import MOTOR, ClassSet
+from motorforge.scans.classes import FURNISHINGS, MOTOR, WORKCELL, ClassSet
 from motorforge.scans.scan import Scan, Screw
 from motorseg.networks.network import Detection, Prediction
 
@@ -50,7 +50,7 @@ def angle_between(one: np.ndarray, other: np.ndarray) -> float:
 class Scores:
     def __init__(self, classes: ClassSet) -> None:
         self.classes = classes
-        self.confusion = np.zeros((len(classes.names), len(classes.names) + 1), np.int64)
+        self.counts = np.zeros((len(classes.names), len(classes.names) + 1), np.int64)
         """Rows are true classes. The last column counts points that got no label, or an unknown one."""
         self.outcomes: list[Outcome] = []
 
@@ -59,13 +59,26 @@ class Scores:
         count, known = len(self.classes.names), scan.labels >= 0
         predicted = np.where((prediction.labels < 0) | (prediction.labels >= count), count, prediction.labels)
         pairs = scan.labels[known].astype(np.int64) * (count + 1) + predicted[known]
-        confusion = np.bincount(pairs, minlength=self.confusion.size).reshape(self.confusion.shape)
-        self.confusion += confusion
+        confusion = np.bincount(pairs, minlength=self.counts.size).reshape(self.counts.shape)
+        self.counts += confusion
         # An imported scan has labels but no poses, which does not make every detection wrong.
         outcomes = match(scan.screws, prediction.screws) if scan.screws or scan.sensors else []
         self.outcomes += outcomes
         mistakes = sum(not o.screw or (not o.detection and o.screw.visible >= VISIBLE) for o in outcomes)
-        return mistakes, 1 - np.trace(confusion) / max(confusion.sum(), 1)
+        return mistakes, 1 - np.trace(self._folded(confusion)) / max(confusion.sum(), 1)
+
+    @property
+    def confusion(self) -> np.ndarray:
+        return self._folded(self.counts)
+
+    def _folded(self, counts: np.ndarray) -> np.ndarray:
+        """Where no label so far names a table or an assembly line, its labeller called them `other`."""
+        kinds = [WORKCELL.id_of(name) for name in FURNISHINGS]
+        if not WORKCELL.is_start_of(self.classes) or self.counts[kinds].any():
+            return counts
+        folded = counts.copy()
+        folded[:, 0], folded[:, kinds] = counts[:, [0, *kinds]].sum(axis=1), 0
+        return folded
 
     def iou(self) -> dict[str, float]:
         """Of each class that occurs in the labels or in the predictions."""

@@ -1,13 +1,13 @@
 """Recipes: a network with the way to train it, by name or from a TOML file."""
 
 import math
-import tomllib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from motorforge.errors import UserError, suggest
+from motorforge.settings_files import complaint, read_toml
 from motorseg.networks.papers.recipes import PAPER_RECIPES
 
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -66,10 +66,7 @@ def load_recipe(name: Path | str) -> Recipe:
         return RECIPES[str(name)]
     if Path(name).suffix.lower() != ".toml":
         raise UserError(f"Unknown recipe '{name}'. {suggest(str(name), RECIPES)}")
-    try:
-        fields = tomllib.loads(Path(name).read_text("utf-8-sig"))
-    except ValueError as error:
-        raise UserError(f"{name} is not valid TOML in UTF-8: {error}") from error
+    fields = read_toml(Path(name))
     base = str(fields.pop("base", "default"))
     if base not in RECIPES:
         raise UserError(f"{name}: unknown base recipe '{base}'. {suggest(base, RECIPES)}")
@@ -82,8 +79,4 @@ def checked(kind: type[Checked], fields: dict[str, Any], where: str) -> Checked:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
-        if problem["type"] == "extra_forbidden":
-            raise UserError(f"{where}: unknown key '{key}'. {suggest(key, kind.model_fields)}") from error
-        raise UserError(f"{where}: {key}: {problem['msg']}.") from error
+        raise UserError(f"{where}: {complaint(error, kind)}") from error

@@ -165,8 +165,8 @@ class Trainer:
             scan = relabelled(self.validation[position], classes, self.samples.ignored)
             rows = fixed_rows(scan, self.recipe.validation_points)
             scores.add(replace(scan, labels=scan.labels[rows]), detector(scan.points[rows]))
-        scores.confusion = (
-            accelerator.reduce(torch.as_tensor(scores.confusion, device=accelerator.device), "sum").cpu().numpy()
+        scores.counts = (
+            accelerator.reduce(torch.as_tensor(scores.counts, device=accelerator.device), "sum").cpu().numpy()
         )
         figures = scores.headline()
         if self.recipe.keep != "last" and figures.get(self.recipe.keep, -2) >= self.progress.best:

@@ -7,7 +7,7 @@ from pathlib import Path
 from motorforge.config import RULE_TABLES, Config
 from motorforge.parameters import resolve_rules
 
-SIMULATION_VERSION = 1
+SIMULATION_VERSION = 2
 """Goes up whenever the same seed and config would give other scans."""
 
 

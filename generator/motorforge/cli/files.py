@@ -1,18 +1,16 @@
 """Commands that look at scan files and datasets, and move data in and out."""
 
 import sys
-from collections.abc import Iterable, Sequence
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
+from motorforge.cli.console import Flag, UnitName, note, tracked
 from motorforge.scans.read_options import ExportFormat, ReadOptions
 
-Item = TypeVar("Item")
 Reading = Annotated[ReadOptions | None, Parameter(name="*", group="Reading scan files")]
-Flag = Annotated[bool, Parameter(negative=())]
 SplitName = Literal["train", "validation", "test"]
 
 
@@ -33,7 +31,7 @@ def info(path: Path, /, *, json: Flag = False, index: int | None = None, reading
     from motorforge.scans.info import as_text, describe
 
     summary = describe(path, reading, index=index)
-    _note(summary.pop("notes", []))
+    note(summary.pop("notes", []))
     print(dumps(summary) if json else as_text(summary))
 
 
@@ -60,7 +58,7 @@ def preview(
     """
     from motorforge.previews.files import write_preview
 
-    _note(write_preview(path, out, reading, index=index, count=count, view=view, width=width))
+    note(write_preview(path, out, reading, index=index, count=count, view=view, width=width))
     print(out)
 
 
@@ -77,7 +75,7 @@ def convert(
     """
     from motorforge.scans import writing
 
-    _note(writing.convert(source, out, reading, index=index, class_colors=class_colors))
+    note(writing.convert(source, out, reading, index=index, class_colors=class_colors))
     print(out)
 
 
@@ -85,7 +83,7 @@ def import_(
     out: Path,
     /,
     *files: Annotated[Path, Parameter(name="FILE")],
-    unit: Literal["m", "cm", "mm"] | None = None,
+    unit: UnitName | None = None,
     split: SplitName | None = None,
     validation: float = 0.0,
     unlabelled: Flag = False,
@@ -104,9 +102,9 @@ def import_(
     from motorforge.scans.importing import import_scans
 
     result = import_scans(
-        out, files, reading, unit=unit, split=split, validation=validation, unlabelled=unlabelled, progress=_progress
+        out, files, reading, unit=unit, split=split, validation=validation, unlabelled=unlabelled, progress=tracked
     )
-    _note(result.notes)
+    note(result.notes)
     splits = ", ".join(f"{count:,} {name}" for name, count in result.added.items())
     repeated = f"; {result.repeated:,} were there already" if result.repeated else ""
     print(f"{out}: added {splits or 'no'} scans{repeated}")
@@ -126,7 +124,7 @@ def export(
     """
     from motorforge.scans.exporting import export_dataset
 
-    count = export_dataset(dataset, out, format, split=split, blocks=blocks, progress=_progress)
+    count = export_dataset(dataset, out, format, split=split, blocks=blocks, progress=tracked)
     print(f"{out}: {count:,} scans as {format}")
 
 
@@ -138,22 +136,8 @@ def check(dataset: Path, /) -> None:
     """
     from motorforge.scans.checking import check_dataset
 
-    report = check_dataset(dataset, lambda files: _progress(files, "Checking"))
-    _note(report.notes)
+    report = check_dataset(dataset, lambda files: tracked(files, "Checking"))
+    note(report.notes)
     print(*report.problems, f"{dataset}: {report.sound:,} sound scans, {len(report.problems):,} problems", sep="\n")
     if report.problems:
         sys.exit("Move the damaged files away, then run the command that made the dataset again to replace them.")
-
-
-def _note(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(f"note: {note}", file=sys.stderr)
-
-
-def _progress(items: Sequence[Item], description: str) -> Iterable[Item]:
-    if not sys.stderr.isatty():
-        return items
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(items, description, console=Console(stderr=True), transient=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from json import dumps
 from pathlib import Path
 
-from motorforge.cli.files import Flag
+from motorforge.cli.console import Flag
 from motorforge.errors import UserError
 
 _LOG_SECONDS = 10

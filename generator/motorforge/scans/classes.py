@@ -52,6 +52,8 @@ MOTOR = ClassSet(
      "magnet", "armature", "lower_gear", "upper_gear")
 )  # fmt: skip
 WORKCELL = ClassSet(("other", "floor", "wall", "robot", "human", "agv", "assembly_line", "table"))
+FURNISHINGS = ("assembly_line", "table")
+"""The kinds of `other` that a workcell's labels may tell apart. Those of the public COVERED data do not."""
 CLASS_SETS = {"motor": MOTOR, "workcell": WORKCELL}
 
 

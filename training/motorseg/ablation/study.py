@@ -13,7 +13,6 @@ from motorforge.batch.generating import generate
 from motorforge.config import Config, load_config
 from motorforge.errors import UserError
 from motorforge.scans.atomic import whole_file
-from motorforge.scans.classes import ClassSet
 from motorforge.scans.dataset import Dataset
 from motorseg.detector import Detector
 from motorseg.evaluation import as_labelled
@@ -95,8 +94,6 @@ class Study:
     def _score(self, model: Path, scans: StoredScans, points: int | None) -> Summary:
         detector, seconds = self.detector(model), []
         scores = Scores(detector.classes)
-        # COVERED has no labels for tables and assembly lines, the last two classes: there they count as class 0.
-        known = ClassSet(scans.classes.names[: 1 + max(int(scans[n].labels.max()) for n in range(scans.size))])
         for position in range(scans.size):
             scan = relabelled(scans[position], detector.classes)
             rows, started = fixed_rows(scan, points), time.process_time()
@@ -108,7 +105,7 @@ class Study:
                 prediction = replace(prediction, labels=prediction.labels[rows])
             seconds.append(time.process_time() - started)
             labelled = replace(scan, labels=scan.labels[rows], screws=(), sensors=())
-            scores.add(labelled, as_labelled(prediction, detector.classes, known))
+            scores.add(labelled, as_labelled(prediction, detector.classes, scans.classes))
         if not scores.averaged():
             raise UserError(f"{scans.name(0)} and the others of its split have no labels to score against.")
         return scores.summary() | {"cpu_seconds": float(np.median(seconds))}

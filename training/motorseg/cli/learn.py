@@ -1,6 +1,5 @@
 """Commands that train and score models."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from motorforge.cli.files import Flag
+from motorforge.cli.console import Flag, note, tracked
 
 if TYPE_CHECKING:
     from motorseg.checkpoint import Progress
@@ -137,18 +136,14 @@ def evaluate(
         worst: How many of them.
         dbscan: Take the screws from the model's labels by the motor paper's post-processing.
     """
-    from rich.console import Console
-    from rich.progress import track
-
     from motorseg import evaluation
 
-    def tracked(indices: Any) -> Any:
-        return track(indices, "Scoring", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-
     scored = evaluation.Detector(model, dbscan=True) if dbscan else model
-    report = evaluation.evaluate(scored, dataset, split, pictures=pictures, worst=worst, track=tracked)
+    report = evaluation.evaluate(
+        scored, dataset, split, pictures=pictures, worst=worst, track=lambda indices: tracked(indices, "Scoring")
+    )
     if split is None and report["split"] == "all":
-        print("note: The dataset has no test split, so all its scans are scored, training scans too.", file=sys.stderr)
+        note(["The dataset has no test split, so all its scans are scored, training scans too."])
     print(dumps(report) if json else evaluation.as_text(report))
 
 

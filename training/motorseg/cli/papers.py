@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import App, Parameter
 from cyclopts.validators import Number
 
-from motorforge.cli.files import Flag
-from motorseg.cli.use import UnitName
+from motorforge.cli.console import Flag, UnitName
 
 if TYPE_CHECKING:
     from motorseg.ablation.study import Study

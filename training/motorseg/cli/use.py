@@ -1,7 +1,7 @@
 """Commands that apply a model to scans."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from json import dumps
 from pathlib import Path
@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from motorforge.cli.files import Flag
+from motorforge.cli.console import Flag, UnitName, note
 from motorforge.errors import UserError
 
 if TYPE_CHECKING:
     from motorseg.predicting import Answer, ScanFile
-
-UnitName = Literal["m", "cm", "mm"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +97,7 @@ def predict(
     for file, answer in _answers(files, several, options):
         # Elsewhere the label stands alone: x y z label.
         colored = targets[file].suffix.lower() in (".ply", ".pcd")
-        _note(write_cloud(targets[file], answer.cloud if colored else replace(answer.cloud, colors=None)))
+        note(write_cloud(targets[file], answer.cloud if colored else replace(answer.cloud, colors=None)))
         print(targets[file])
 
 
@@ -111,23 +109,11 @@ def calibrate(scan: Path, out: Path, /, *, unit: UnitName | None = None) -> None
         out: A new .toml for `motorforge generate --config`.
         unit: The scan's unit. It is inferred where only one is plausible.
     """
-    from motorforge.config import parse_config, save_config
-    from motorforge.scans.classes import MOTOR
-    from motorforge.scans.read_options import ReadOptions
-    from motorforge.scans.reading import read_cloud
-    from motorforge.scans.units import resolve_unit
-    from motorseg.calibration import measure, sensor_config
+    from motorseg import calibration
 
-    if out.suffix.lower() != ".toml" or out.exists():
-        raise UserError(f"{out} must be a new file whose name ends in .toml.")
-    cloud = read_cloud(scan, ReadOptions(label_field="none"))
-    found = resolve_unit(cloud.points, MOTOR, unit or cloud.unit)
-    _note([*cloud.notes, found.note])
-    figures = measure(cloud.points[cloud.measured] * found.metres)
-    text = f"spacing {1000 * figures.spacing:.3g} mm, noise {1000 * figures.noise:.2g} mm, "
-    text += f"dropout {figures.dropout:.2%}, outliers {figures.outliers:.2%}"
-    save_config(parse_config(sensor_config(figures)), out, f"# Simulates a scan with {text}.\n\n")
-    print(f"{text}\n{out}")
+    figures, notes = calibration.calibrate(scan, out, unit)
+    note(notes)
+    print(f"{figures}\n{out}")
 
 
 def _several(scan: Path, files: list["ScanFile"], options: Options) -> bool:
@@ -168,14 +154,9 @@ def _answers(
             print(f"error: {error}", file=sys.stderr)
             failed += 1
             continue
-        _note(answer.notes)
+        note(answer.notes)
         if pictures:
             write_picture(pictures[number], answer)
         yield file, answer
     if failed:
         raise UserError(f"{failed} of {len(files)} scans could not be used.")
-
-
-def _note(notes: Iterable[str]) -> None:
-    for note in filter(None, notes):
-        print(f"note: {note}", file=sys.stderr)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from motorforge.cli.files import Flag
+from motorforge.cli.console import Flag, UnitName
 from motorforge.errors import UserError
-from motorseg.cli.use import UnitName
 
 if TYPE_CHECKING:
     from motorseg.live.frames import Frame, Recording

@@ -17,9 +17,9 @@ from motorseg.detector import Detector, checked_points
 from motorseg.hand_eye import checked_pose
 from motorseg.live.separation import Bodies, Separation, separation
 from motorseg.live.surroundings import Surroundings
-from motorseg.voxels import downsample
 from motorseg.model import Model
 from motorseg.networks.upright.network import UprightNetwork
+from motorseg.voxels import downsample
 
 _FEWEST_POINTS = 200
 _FARTHEST = 1000.0

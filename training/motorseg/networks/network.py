@@ -108,8 +108,8 @@ class Network(nn.Module):
 def round_chunks(rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """Each chunk's place in `rows`, and its rows: few enough that a head's activations stay in the cache.
 
-    The last is filled up with repeats to a round size. Torch compiles and keeps kernels for every new shape, which would
-    cost time and memory on every frame.
+    The last is filled up with repeats to a round size. Torch compiles and keeps kernels for every new shape, which
+    would cost time and memory on every frame.
     """
     for start in range(0, len(rows), _CHUNK):
         own = rows[start : start + _CHUNK]

@@ -55,6 +55,7 @@ def _corners(size: np.ndarray, posts: int, largest: float, draws: np.ndarray) ->
         values = corners[:, :, axis]
         low, high = (0.0, size[2]) if axis == 2 else (-size[axis] / 2, size[axis] / 2)
         for part in range(len(draws)):
-            values[part] += max(low - values[part].min(), 0.0) - max(values[part].max() - high, 0.0)
+            values[part] -= max(values[part].max() - high, 0.0)
+            values[part] += max(low - values[part].min(), 0.0)
         values *= min(1.0, high / max(np.abs(values).max(), 1e-9))
     return corners

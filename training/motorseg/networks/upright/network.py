@@ -11,7 +11,14 @@ from motorforge.poses import transform_points
 from motorseg.networks.losses import segmentation_losses
 from motorseg.networks.network import Batch, Network, NetworkConfig, Prediction, Sample, Sampler, Task, round_chunks
 from motorseg.networks.upright.floor import level_pose
-from motorseg.networks.upright.pyramid import LEVELS, POINT_CHANNELS, VOXEL_CHANNELS, VOXELS_FROM_LEVEL, point_features, pyramid
+from motorseg.networks.upright.pyramid import (
+    LEVELS,
+    POINT_CHANNELS,
+    VOXEL_CHANNELS,
+    VOXELS_FROM_LEVEL,
+    point_features,
+    pyramid,
+)
 from motorseg.networks.upright.samples import UprightSampler
 from motorseg.networks.upright.sparse import Layer, SparseUNet
 

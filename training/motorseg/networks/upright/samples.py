@@ -86,7 +86,9 @@ def _window(
         if draws[entry] < shares[bodies[i]]:
             for axis in range(3):
                 moved = pose[axis, 0] * points[i, 0] + pose[axis, 1] * points[i, 1] + pose[axis, 2] * points[i, 2]
-                spots[count, axis] = moved + pose[axis, 3] + shakes[bodies[i]] * deviates[entry, axis] * (1 if axis < 2 else 0.4)
+                spots[count, axis] = (
+                    moved + pose[axis, 3] + shakes[bodies[i]] * deviates[entry, axis] * (1 if axis < 2 else 0.4)
+                )
             x, y, z = spots[count, 0], spots[count, 1], spots[count, 2]
             for axis in range(2):
                 phase = waves[axis, 0] * x + waves[axis, 1] * y + waves[axis, 2] * z + waves[axis, 3]
