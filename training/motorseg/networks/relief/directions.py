@@ -7,7 +7,7 @@ from motorforge.poses import basis_around
 
 _CELLS = 1 << 15
 """Slots of the hash table. The few cells that share one look like no plane and count for little."""
-_SEARCH = ((0.016, 19, 1500, 0.45), (0.005, 3, 8000, 0.25), (0.0015, 3, 8000, 0.2), (0.0005, 2, 8000, 0.2))
+_SEARCH = ((0.016, 19, 1500, 0.35), (0.005, 4, 8000, 0.15), (0.0015, 3, 8000, 0.1), (0.0005, 2, 8000, 0.1))
 """For each round: the step in slope, the steps to each side, the most points, and the bins' width in pixels."""
 
 
@@ -35,8 +35,8 @@ def square_to_faces(spots: np.ndarray, rough: np.ndarray) -> np.ndarray:
     for step, reach, most, width in _SEARCH:
         trials = slope + step * np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
         scores = _bunching(local[:: len(local) // most + 1], trials, width)
-        # On a noisy scan the peak is flat, and the rough direction breaks the tie.
-        slope = trials[np.argmax(scores * np.exp(-3 * (trials**2).sum(axis=1)))]
+        # On a noisy scan the peak is flat, and the last round's direction breaks the tie.
+        slope = trials[np.argmax(scores * np.exp(-3 * ((trials - slope) ** 2).sum(axis=1)))]
     normal = basis @ np.array([*-slope, 1])
     return normal / np.linalg.norm(normal)
 

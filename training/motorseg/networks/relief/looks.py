@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from motorseg.networks.relief.scout import product_view
 from motorseg.networks.relief.view import View, turned
@@ -14,6 +15,8 @@ _DOUBTFUL = 0.2
 _FURTHER_LOOKS = ((0.12, True), (np.pi - 0.12, False), (np.pi, True))
 """Turn and mirroring of each."""
 _BORDER = 6
+_SURENESS = (0.5, 0.9)
+"""The mean chance of the labels at which a product is not believed in, and from which it fully is."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Look:
     logits: np.ndarray
     labels: np.ndarray
     candidates: Sequence[Candidate]
+
+    def belief(self, product: np.ndarray) -> float:
+        """From 0 to 1, that these spots are a product at all. Where clutter passes for one, its parts are a guess."""
+        sureness = softmax(self.logits[product], axis=1).max(axis=1).mean() if len(product) else 0
+        return float(np.interp(sureness, _SURENESS, (0, 1)))
 
 
 def settled(look: Callable[[View], Look], points: np.ndarray, view: View, stride: int) -> Look:
@@ -54,8 +62,7 @@ def _consensus(looks: Sequence[Look], points: np.ndarray) -> Look:
     chances = np.zeros((len(kept), looks[0].logits.shape[1]), np.float32)
     groups: list[list[Candidate]] = []
     for look in looks:
-        odds = np.exp(look.logits - look.logits.max(axis=1, keepdims=True))
-        chances[np.searchsorted(kept, look.kept)] += odds / odds.sum(axis=1, keepdims=True)
+        chances[np.searchsorted(kept, look.kept)] += softmax(look.logits, axis=1)
         for own in look.candidates:
             centre, axis = view.to_spots(look.view.to_points(own.centre)), view.axes @ (own.axis @ look.view.axes)
             same = (g for g in groups if g[0].kind == own.kind and np.linalg.norm(g[0].centre - centre) < SAME_SCREW)

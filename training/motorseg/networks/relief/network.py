@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from pydantic import Field
 from scipy.spatial import KDTree
+from scipy.special import softmax
 from torch import nn
 from torch.nn import functional
 
@@ -18,6 +19,7 @@ from motorseg.networks.losses import segmentation_losses, weighted_mean
 from motorseg.networks.network import Batch, Detection, Network, NetworkConfig, Prediction, Sampler, Task, round_chunks
 from motorseg.networks.relief.close_up import CloseUp
 from motorseg.networks.relief.looks import Look, settled
+from motorseg.networks.relief.probes import Probes
 from motorseg.networks.relief.raster import IMAGE_CHANNELS, POINT_CHANNELS, Relief
 from motorseg.networks.relief.samples import NO_SCREW, ReliefSampler
 from motorseg.networks.relief.scout import Scout
@@ -26,6 +28,8 @@ from motorseg.networks.relief.votes import GOOD_VOTE, Votes, gather, squared
 from motorseg.networks.unet import UNet, bilinear, conv_weights
 
 _OFFSET_SCALE = 4.0
+_PLAIN, _CERTAIN = 0.9, 10.0
+"""The chance of background from which a cell is not looked at further, and the logit that its points then get."""
 
 
 class ReliefConfig(NetworkConfig):
@@ -139,13 +143,26 @@ class ReliefNetwork(Network):
         spots, kept = view.project(points)
         relief = Relief.of(spots, view.size)
         maps = self.unet(self.tensor(relief.image[None])).float().contiguous()
-        logits, voters, outputs = np.empty((len(spots), self.points.classes.out_features), np.float32), [], []
-        for own, chunk in round_chunks(spots):
-            hidden = self.points(maps, self.tensor(chunk[None]), self.tensor(relief.describe(chunk)[None]))[0]
-            logits[own] = self.points.classes(hidden)[: own.stop - own.start].float().cpu().numpy()
-            vote = self.points.vote(hidden)[: own.stop - own.start].float()
+
+        def read(rows: np.ndarray) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+            for own, chunk in round_chunks(spots.take(rows, axis=0)):
+                features = self.tensor(relief.describe(chunk)[None])
+                yield rows[own], self.points(maps, self.tensor(chunk[None]), features)[0]
+
+        def classify(rows: np.ndarray, hidden: torch.Tensor) -> None:
+            logits[rows] = self.points.classes(hidden)[: len(rows)].float().cpu().numpy()
+
+        # Most of a view is plain background, which one point in each cell is enough to tell.
+        logits, probes = np.zeros((len(spots), self.points.classes.out_features), np.float32), Probes(spots, view.size)
+        logits[:, 0] = _CERTAIN
+        for rows, hidden in read(probes.rows):
+            classify(rows, hidden)
+        voters, outputs = [], []
+        for rows, hidden in read(probes.near(softmax(logits[probes.rows], axis=1)[:, 0] < _PLAIN)):
+            classify(rows, hidden)
+            vote = self.points.vote(hidden)[: len(rows)].float()
             voting = (vote[:, 6] > -2.5).nonzero()[:, 0]
-            voters.append(own.start + voting.cpu().numpy())
+            voters.append(rows[voting.cpu().numpy()])
             outputs.append(torch.cat([vote[voting], self.points.kinds(hidden)[voting].float().softmax(-1)], dim=1))
         candidates = []
         if self.task.screw_kinds and outputs:
@@ -159,9 +176,9 @@ class ReliefNetwork(Network):
         product = product[:: len(product) // 20_000 + 1]
         candidates = squared(list(look.candidates), look.spots[product], look.labels[product])
         centres = self.close_up.sharpen(look.spots, np.array([candidate.centre for candidate in candidates]))
-        kinds, view = self.task.screw_kinds, look.view
+        kinds, view, belief = self.task.screw_kinds, look.view, look.belief(product[::8])
         return [
-            Detection(kinds[found.kind], view.to_points(centre), found.axis @ view.axes, found.confidence)
+            Detection(kinds[found.kind], view.to_points(centre), found.axis @ view.axes, belief * found.confidence)
             for found, centre in zip(candidates, centres, strict=True)
         ]
 

@@ -12,9 +12,8 @@ SAME_SCREW = 8.0
 _HEAD_AREA = 25
 """Pixels of good votes from which a head counts as fully seen."""
 _LEAST_CONFIDENCE = 0.15
-_SEAT_REACH = 16
-_FACE_REACH = 42
-"""Faces further from every screw count a quarter."""
+_SEAT = (9, 20)
+"""The ring around a head that shows what it sits in."""
 _MOST_SCREWS = 200
 """Of one product. It bounds the time that a badly trained network can take."""
 
@@ -82,8 +81,7 @@ def squared(candidates: list[Candidate], product: np.ndarray, labels: np.ndarray
         sure = [candidates[i] for i in group if candidates[i].confidence >= 0.5 * first.confidence]
         distances = np.min([np.linalg.norm(product - screw.centre, axis=1) for screw in sure], axis=0, initial=np.inf)
         # Only the part that the screws sit in: a round neighbour has a level line at any tilt.
-        seat = labels == np.bincount(labels[distances < _SEAT_REACH], minlength=1).argmax()
-        faces = seat & ((distances < _FACE_REACH) | (np.arange(len(product)) % 4 == 0))
+        faces = labels == np.bincount(labels[(distances > _SEAT[0]) & (distances < _SEAT[1])], minlength=1).argmax()
         if faces.sum() >= 100:
             axis = square_to_faces(product[faces], np.sum([screw.axis for screw in sure], axis=0))
             for i in group:
