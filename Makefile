@@ -15,7 +15,7 @@ BPY_4.2 := $(PYTHON_3.11) bpy==4.2.23 numpy==1.24.3
 BPY_4.5 := $(PYTHON_3.11) bpy==4.5.18 numpy==1.26.4
 BPY_5.2 := $(PYTHON_3.13) bpy==5.2.6 numpy==2.3.4
 
-.PHONY: motor-model demo test test-install test-addon test-addon-all addon release scenes lint format docs clean
+.PHONY: motor-model workcell-model demo test test-install test-addon test-addon-all addon release scenes lint format docs clean
 
 demo: .venv/.core
 	rm -rf $(DEMO)
@@ -66,6 +66,14 @@ motor-model: .venv/.train
 	$(BIN)/motorseg finetune output/motor_stage_2 output/motor_frames output/motor --add output/motor_wide \
 		--add output/motor_frames --add output/motor_cell --recipe training/configs/motor_recipe_3.toml --steps 855
 	$(BIN)/python training/ship_model.py output/motor motor
+
+workcell-model: .venv/.train
+	$(BIN)/motorforge generate output/workcells --config training/configs/workcell.toml
+	$(BIN)/motorforge generate output/workcells_2 --config training/configs/workcell_2.toml
+	$(BIN)/motorseg train output/workcells output/workcell_stage_1 --steps 11000
+	$(BIN)/motorseg finetune output/workcell_stage_1 output/workcells_2 output/workcell --add output/workcells \
+		--add output/workcells_2 --recipe workcell --steps 3000 --learning-rate 0.003
+	$(BIN)/python training/ship_model.py output/workcell workcell
 
 lint: .venv/.dev
 	$(BIN)/ruff check

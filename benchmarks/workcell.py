@@ -16,6 +16,7 @@ import torch
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 from plain_dgcnn import PlainDGCNN
+from scipy.spatial import KDTree
 
 from motorforge.config import load_config, parse_config
 from motorforge.poses import rotation, transform_points, translation
@@ -91,6 +92,19 @@ def accuracy(options):
             row(name, out, test, spent.read_text())
 
 
+def labels(options):
+    """How far the test labels agree with themselves from frame to frame."""
+    frames, scores = covered("test"), Scores(COVERED)
+    for number, scan in enumerate(frames):
+        others = frames[:number] + frames[number + 1 :]
+        known = np.concatenate([other.labels for other in others])
+        nearest = KDTree(np.concatenate([other.points for other in others])).query(scan.points, 9)[1]
+        votes = (known[nearest][..., None] == np.arange(3)).sum(axis=1)
+        scores.add(scan, Prediction(np.where(scan.labels < 3, votes.argmax(axis=1), scan.labels)))
+    print("Static points labelled as the other test frames label their place, and all that moves taken as right:")
+    print("  IoU: " + ", ".join(f"{name} {iou:.3f}" for name, iou in scores.iou().items()))
+
+
 def speed(options):
     frames, dgcnn = [scan.points for scan in covered("train")], PlainDGCNN(len(WORKCELL.names), k=10).eval()
     thinned = torch.from_numpy(np.random.default_rng(0).permutation(frames[0])[:11_000].T[None].copy())
@@ -155,7 +169,7 @@ def distances(options):
         )
 
 
-PARTS = {part.__name__: part for part in (generation, distances, speed, accuracy)}
+PARTS = {part.__name__: part for part in (generation, distances, speed, accuracy, labels)}
 
 
 def main():
@@ -169,7 +183,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         options.work = options.work or Path(scratch)
         for name in options.only:
-            if name in ("speed", "accuracy") and "MOTORFORGE_REAL_DATA" not in os.environ:
+            if name in ("speed", "accuracy", "labels") and "MOTORFORGE_REAL_DATA" not in os.environ:
                 print(f"Skipped {name}: MOTORFORGE_REAL_DATA is not set.")
             else:
                 PARTS[name](options)

@@ -1,6 +1,7 @@
 """Install into new environments, outside the checkout: `make test-install`."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,6 +11,18 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PYTHONS = os.environ.get("MOTORFORGE_TEST_PYTHONS", "").split()
+PINS = ROOT / "constraints.txt"
+LABEL_TWO_SCANS = """
+from motorforge.config import Config
+from motorforge.simulation import simulate
+from motorseg.detector import Detector
+from motorseg.model import SHIPPED
+
+print(SHIPPED)
+for model, scene in (("motor", "clamp"), ("workcell", "workcell")):
+    scan = simulate(Config(scene=scene), 5, 0)
+    print((Detector(model, unit="m")(scan.points).labels == scan.labels).mean())
+"""
 pytestmark = pytest.mark.skipif(not PYTHONS, reason="downloads packages: make test-install")
 
 
@@ -49,9 +62,13 @@ def test_the_generator_runs_without_torch_or_blender(tmp_path, python, source):
         assert "1 sound scans, 0 problems" in run(scripts / "motorforge", "check", name, cwd=folder)
 
 
-def test_the_shipped_models_load_from_the_wheel(tmp_path):
-    """With this environment's torch: installing it again would take minutes."""
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", wheel(tmp_path), cwd=tmp_path)
-    code = "from motorseg.model import *; print(SHIPPED, [load_model(n).network_name for n in ('motor', 'workcell')])"
-    printed = run(sys.executable, "-c", code, cwd=tmp_path / "site")
-    assert str(tmp_path / "site") in printed and "['relief', 'upright']" in printed
+@pytest.mark.parametrize("python", PYTHONS)
+def test_the_shipped_models_run_from_the_wheel(tmp_path, python):
+    if run(python, "--version", cwd=tmp_path) == run(sys.executable, "--version", cwd=tmp_path):
+        # This environment's torch serves: installing it again would take minutes.
+        python, wanted = sys.executable, ["--no-deps", wheel(tmp_path)]
+    else:
+        wanted = ["--no-compile", f"{wheel(tmp_path)}[train]", *re.findall(r"(?m)^torch==.*", PINS.read_text())]
+    run(python, "-m", "pip", "install", "--target", "site", *wanted, cwd=tmp_path)
+    home, *accuracies = run(python, "-c", LABEL_TWO_SCANS, cwd=tmp_path / "site").splitlines()
+    assert home.startswith(str(tmp_path / "site")) and len(accuracies) == 2 and min(map(float, accuracies)) > 0.9

@@ -76,10 +76,12 @@ def terminal(depth: float, width: float, height: float, rng: np.random.Generator
     """A slanted desk or control panel on a column or a cabinet, perhaps with a screen above it."""
     column = np.minimum(0.04 + 0.4 * rng.random(2) ** 2, (depth, width))
     x, y = rng.uniform((-0.5, -0.3), (0.1, 0.3)) * ((depth, width) - column)
-    desk = height * rng.uniform(0.6, 0.9)
-    panel = slab(0, 0, 0.8 * depth, width * rng.uniform(0.6, 1), -rng.uniform(0.03, 0.18), 0)
-    meshes = [slab(x, y, *column, 0, desk), panel.transformed(translation(z=desk) @ rotation(y=rng.uniform(0, 50)))]
-    if rng.random() < 0.6:
+    desk = min(rng.uniform(0.75, 1.35), height - 0.1)
+    panel = slab(0, 0, 0.9 * depth, width * rng.uniform(0.6, 1), -rng.uniform(0.03, 0.22), 0)
+    meshes = [slab(x, y, column[0], column[1], 0, desk), panel.transformed(translation(z=desk) @ rotation(y=rng.uniform(0, 60)))]
+    if rng.random() < 0.3:
+        meshes.append(slab(x, 0, rng.uniform(0.04, 0.2), width * rng.uniform(1, 2.5), desk, desk + 0.05))
+    if rng.random() < 0.4:
         meshes.append(slab(x, y, 0.05, 0.05, desk, height))
         meshes.append(slab(x, 0, 0.06, width * rng.uniform(0.5, 1), height - rng.uniform(0.2, 0.4), height))
     if rng.random() < 0.5:
@@ -170,7 +172,6 @@ CLUTTER: dict[str, tuple[Builder, Size, Size]] = {
     "drum": (drum, (0.25, 0.25, 0.3), (0.55, 0.55, 1.0)),
     "machine": (jumble, (0.3, 0.3, 0.5), (0.8, 1.0, 1.9)),
     "rig": (jumble, (0.3, 0.5, 1.1), (0.7, 1.6, 1.9)),
-    "terminal": (terminal, (0.3, 0.35, 1.0), (0.65, 0.8, 1.75)),
     "bundle": (bundle, (0.3, 0.3, 0.4), (0.6, 0.7, 1.2)),
     "trolley": (trolley, (0.4, 0.5, 0.7), (0.6, 0.9, 1.05)),
 }

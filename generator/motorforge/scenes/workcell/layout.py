@@ -50,6 +50,9 @@ class Layout:
         rng = streams("tables")
         for _ in range(parameters.furniture.tables):
             self._add_table(rng)
+        rng = streams("terminals")
+        for _ in range(parameters.furniture.terminals):
+            self._add_terminal(rng)
         rng = streams("clutter")
         for _ in range(parameters.furniture.clutter):
             self._add_clutter(rng)
@@ -101,6 +104,11 @@ class Layout:
         if carried:
             self._add("agv_load", carried, "agv", spot, rng, "casing")
         return Top(name, "agv", Spot(spot.x, spot.y, spot.heading, 0.8 * length, 0.4, spot.travel), deck + pedestal)
+
+    def _add_terminal(self, rng: np.random.Generator) -> None:
+        depth, width, height = rng.uniform((0.3, 0.35, 1.1), (0.7, 0.8, 1.8)).tolist()
+        if spot := self._take(depth, width, 0.85, rng):
+            self._add("terminal", furniture.terminal(depth, width, height, rng), "other", spot, rng)
 
     def _add_clutter(self, rng: np.random.Generator) -> None:
         kind = str(rng.choice(list(furniture.CLUTTER)))

@@ -24,6 +24,7 @@ class Room(Parameters):
 class Furniture(Parameters):
     assembly_lines: int = number(1, "", (0, 8), (0, 2), "Assembly lines with their stations")
     tables: int = number(1, "", (0, 30), (0, 2), "Tables and desks, apart from robots' benches")
+    terminals: int = number(1, "", (0, 20), (0, 1), "Control panels and slanted desks on columns")
     clutter: int = number(4, "", (0, 100), (2, 7), "Shelves, cabinets, chairs, stands, bins and crates")
 
 

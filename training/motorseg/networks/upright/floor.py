@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from motorforge.jit import kernel
-from motorforge.poses import basis_around
+from motorforge.poses import basis_around, rotation, transform_points, translation
 from motorforge.vectors import cross
 
 MAX_TILT = 35
@@ -26,6 +26,20 @@ def level_pose(points: np.ndarray) -> np.ndarray:
     pose[:3, :3] = basis_around((-slope_x, -slope_y, 1)).T
     pose[:3, 3] = -pose[:3, :3] @ (middle + np.array([0, 0, offset]))
     return pose
+
+
+def own_pose(points: np.ndarray) -> np.ndarray:
+    """As `level_pose`, with origin and heading from the points' spread, so that the scan's own frame plays no part."""
+    level = level_pose(points)
+    plan = transform_points(level, points[:: len(points) // _SAMPLED + 1])[:, :2]
+    plan = plan[np.hypot(*plan.T) <= _GRID * _CELL]
+    if not len(plan):
+        return level
+    middle = plan.mean(axis=0)
+    plan -= middle
+    x, y = along = np.linalg.eigh(plan.T @ plan)[1][:, 1]
+    heading = math.degrees(math.atan2(y, x)) + 180 * bool(np.sum((plan @ along) ** 3) < 0)
+    return rotation(z=-heading) @ translation(*-middle) @ level
 
 
 @kernel

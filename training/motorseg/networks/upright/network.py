@@ -7,10 +7,11 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import nn
 
-from motorforge.poses import transform_points
+from motorforge.jit import kernel
+from motorforge.poses import rotation, scaling, transform_points
 from motorseg.networks.losses import segmentation_losses
 from motorseg.networks.network import Batch, Network, NetworkConfig, Prediction, Sample, Sampler, Task, round_chunks
-from motorseg.networks.upright.floor import level_pose
+from motorseg.networks.upright.floor import own_pose
 from motorseg.networks.upright.pyramid import (
     LEVELS,
     POINT_CHANNELS,
@@ -23,7 +24,9 @@ from motorseg.networks.upright.samples import UprightSampler
 from motorseg.networks.upright.sparse import Layer, SparseUNet
 
 _APART = 512
-_FURNISHINGS = ("other", "assembly_line", "table")
+_LOOKS = (rotation(z=22), rotation(z=157) @ scaling(-1, 1, 1))
+"""Where the voxels fall is chance, and so are many mistakes. Two looks, on grids askew, even that out."""
+_SURE_LEAD = 6.0
 
 
 class UprightConfig(NetworkConfig):
@@ -96,20 +99,41 @@ class UprightNetwork(Network):
 
     def reader(self, points: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function that labels some of the rows, always in the light of the whole scan."""
-        look = self._look(transform_points((VOXELS_FROM_LEVEL @ level_pose(points)).astype(np.float32), points))
+        level = own_pose(points)
+        first, second = (self._look(points, VOXELS_FROM_LEVEL @ pose @ level) for pose in _LOOKS)
 
         def label(rows: np.ndarray) -> np.ndarray:
-            labels = np.empty(len(rows), np.int16)
-            for own, chunk in round_chunks(rows):
-                labels[own] = look(chunk)[: own.stop - own.start].float().cpu().numpy().argmax(axis=1)
+            logits = first(rows)
+            labels, leads = _best(logits)
+            unsure = np.flatnonzero(leads < _SURE_LEAD)
+            labels[unsure] = _best(logits[unsure] + second(rows[unsure]))[0]
             return labels
 
         return label
 
-    def _look(self, spots: np.ndarray) -> Callable[[np.ndarray], torch.Tensor]:
+    def _look(self, points: np.ndarray, pose: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """Run the U-Net. The result gives the logits of some of the rows."""
+        spots = transform_points(pose.astype(np.float32), points)
         inputs, owners = pyramid(spots)
         voxels = self.points.voxel(self.unet({name: self.tensor(array) for name, array in inputs.items()}))
-        return lambda rows: self.points(
-            voxels, self.tensor(owners.take(rows)), self.tensor(point_features(spots.take(rows, axis=0)))
-        )
+
+        def read(rows: np.ndarray) -> np.ndarray:
+            logits = np.empty((len(rows), len(self.task.classes.names)), np.float32)
+            for own, chunk in round_chunks(rows):
+                features = self.tensor(point_features(spots.take(chunk, axis=0)))
+                found = self.points(voxels, self.tensor(owners.take(chunk)), features)
+                logits[own] = found[: own.stop - own.start].float().cpu().numpy()
+            return logits
+
+        return read
+
+
+@kernel
+def _best(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's label, and its lead over the next."""
+    labels, leads = np.zeros(len(logits), np.int16), np.full(len(logits), np.inf, np.float32)
+    for i in range(len(logits)):
+        for label in range(1, logits.shape[1]):
+            gap = logits[i, labels[i]] - logits[i, label]
+            labels[i], leads[i] = (label, -gap) if gap < 0 else (labels[i], min(leads[i], gap))
+    return labels, leads

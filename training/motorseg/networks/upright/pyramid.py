@@ -104,7 +104,8 @@ def _point_features(spots: np.ndarray, knots: np.ndarray) -> np.ndarray:
     features = np.zeros((len(spots), POINT_CHANNELS), np.float32)
     for i in range(len(spots)):
         _set_height(features[i], spots[i, 2], knots)
-        x, y, z = spots[i, 0] % 1, spots[i, 1] % 1, spots[i, 2] % 1
+        x, y, z = spots[i, 0], spots[i, 1], spots[i, 2]
+        x, y, z = x - np.floor(x), y - np.floor(y), z - np.floor(z)
         for corner in range(8):
             nearness = (x if corner & 4 else 1 - x) * (y if corner & 2 else 1 - y) * (z if corner & 1 else 1 - z)
             features[i, len(knots) + corner] = 4 * nearness

@@ -13,7 +13,8 @@ from motorseg.networks.upright.floor import level_pose
 from motorseg.networks.upright.pyramid import PITCH, VOXELS_FROM_LEVEL
 
 _POINTS = 2048
-_BODIES = 64
+_BODIES = 128
+_LEAST_SHOWN = 0.5
 _SHAKES = np.random.default_rng(0).standard_normal((1 << 16, 3), np.float32)
 _DRAWS = np.random.default_rng(1).random(1 << 16, np.float32)
 
@@ -41,6 +42,10 @@ class UprightSampler:
             scan.points, bodies, pose, size / 2, waves, shares, shakes, _SHAKES, _DRAWS, int(rng.integers(1 << 16))
         )
         labels = scan.labels[rows].astype(np.int64)
+        if "human" in scan.classes.names:
+            # The window cuts off far more people than a cell's edge does. They would make any stump pass for one.
+            shown = np.bincount(bodies[rows], minlength=_BODIES) / shares / (np.bincount(bodies, minlength=_BODIES) + 1)
+            labels[(labels == scan.classes.id_of("human")) & (shown < _LEAST_SHOWN)[bodies[rows]]] = IGNORE
         if not len(rows):
             spots, labels = np.zeros((1, 3), np.float32), np.array([IGNORE])
         chosen, weights = _favouring_small_classes(labels, _POINTS, rng)

@@ -1,6 +1,6 @@
 """A U-Net over occupied voxels. Its convolutions are gathers and matrix products, so they need no extension."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,14 +10,14 @@ from torch.nn import functional
 
 from motorseg.networks.network import Batch
 
-_CPU_ROWS = 1024
-"""Gathered at a time, so that they stay in the cache."""
+_CPU_ROWS, _CUDA_ROWS = 1024, 1 << 17
+"""Gathered at a time. A CPU keeps them in its cache."""
 
 
-def _gathered(values: torch.Tensor, around: torch.Tensor) -> Any:
+def _gathered(values: torch.Tensor, around: torch.Tensor) -> Iterator[torch.Tensor]:
     """Block by block, each voxel's neighbours side by side."""
     padded = functional.pad(values, (0, 0, 0, 1))
-    blocks = around.split(_CPU_ROWS if values.is_cpu else len(around))
+    blocks = around.split(_CPU_ROWS if values.is_cpu else _CUDA_ROWS)
     return (padded.index_select(0, block.flatten()).view(len(block), -1) for block in blocks)
 
 
