@@ -37,7 +37,7 @@ class UprightSampler:
         # Surfaces differ more than any sensor model knows, so some bodies are sparser or more blurred than the rest.
         shares = min(rng.uniform(0.25, 1.5), 1.0) * np.minimum(rng.uniform(0.2, 3, _BODIES), 1)
         shakes = max(rng.uniform(-0.08, 0.12), 0.0) + np.maximum(rng.uniform(-0.5, 0.2, _BODIES), 0)
-        bodies = np.where(scan.instances < 0, scan.labels, scan.instances) % _BODIES
+        bodies = np.where(scan.instances < 0, scan.labels, scan.instances).astype(np.uint8) % _BODIES
         spots, rows = _window(
             scan.points, bodies, pose, size / 2, waves, shares, shakes, _SHAKES, _DRAWS, int(rng.integers(1 << 16))
         )
