@@ -35,7 +35,7 @@ from motorseg.training import finetune, train
 
 COVERED = ClassSet(WORKCELL.names[:6])
 NO_RETURN = (-1.0744, -1.3318, 0.5681)
-STEPS = {1: 100, 5: 150, 25: 600}
+STEPS = {1: 150, 5: 400, 25: 1500}
 """By the number of real frames; the same for fine-tuning and for training on them alone."""
 
 

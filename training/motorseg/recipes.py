@@ -55,7 +55,7 @@ RECIPES = {
     "default": Recipe(),
     "finetune": Recipe(learning_rate=6e-4, minutes=5, warm_up=0.05, frozen_norms=True, validations=2),
     "workcell": Recipe(network="upright", batch_size=4, learning_rate=6e-3, minutes=15),
-    "workcell-finetune": Recipe(batch_size=8, learning_rate=2e-3, minutes=5, warm_up=0.05, validations=2),
+    "workcell-finetune": Recipe(learning_rate=5e-4, minutes=5, warm_up=0.05, frozen_norms=True, validations=2),
     **{name: Recipe(**fields) for name, fields in PAPER_RECIPES.items()},
 }
 

@@ -1,5 +1,6 @@
 """The `motorforge` command. Commands import what they need when they run, so that `--help` answers at once."""
 
+import gc
 import sys
 
 from cyclopts import App
@@ -16,6 +17,8 @@ files.register(app)
 
 def run(command: App, arguments: list[str] | None = None) -> None:
     """Run a command line; a user's mistake ends in one message and no traceback."""
+    # Importing torch and numba makes a million lasting objects, which the default would search again and again.
+    gc.set_threshold(10_000, 10, 100)
     try:
         command(arguments)
     except (UserError, OSError) as error:

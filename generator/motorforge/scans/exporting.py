@@ -106,7 +106,7 @@ def _blocks(index: int, scan: Scan, most: int | None) -> dict[str, np.ndarray]:
     starts = np.arange(0, len(order), BLOCK_POINTS)
     rows = np.resize(order, (len(starts), BLOCK_POINTS))
     return {
-        "data": cloud_of(scan).points[rows],
+        "data": cloud_of(scan).points.take(rows, axis=0),
         "label": scan.labels[rows].astype(np.int16),
         "scan": np.full(len(starts), index),
         "count": np.minimum(len(order) - starts, BLOCK_POINTS),

@@ -42,7 +42,7 @@ class Intake:
                 rows = rows[cloud.measured[rows]]
                 if not len(rows):
                     raise UserError("it holds no measured point: every row is NaN, zero or the same.")
-                unit = resolve_unit(cloud.points[rows], self.classes, self.unit or cloud.unit)
+                unit = resolve_unit(cloud.points.take(rows, axis=0), self.classes, self.unit or cloud.unit)
                 self.notes.update(filter(None, [unit.note]))
                 yield self._scan(cloud, rows, labels[rows], unit, source)
         except UserError as error:
@@ -61,7 +61,7 @@ class Intake:
         return np.full(len(cloud.points), IGNORE, np.int8) if cloud.labels is None else cloud.labels
 
     def _scan(self, cloud: Cloud, rows: np.ndarray, labels: np.ndarray, unit: Unit, source: Source) -> Scan:
-        points = cloud.points[rows].astype(np.float64) * unit.metres
+        points = np.multiply(cloud.points.take(rows, axis=0), unit.metres, dtype=np.float64)
         name = source.path.name.encode(errors="replace").decode()
         attributes: dict[str, Any] = {"source": name, "source_unit": unit.name, BY_NAME: cloud.labels_were != "ids"}
         if np.abs(centre := np.median(points[:: 1 + len(points) // 1000], axis=0)).max() > _FAR:
@@ -73,9 +73,12 @@ class Intake:
         attributes["points_hash"] = _digest(single, attributes.get("origin", np.zeros(3)))
         attributes["labels_hash"] = _digest(labels.astype(np.int64))
         instances = np.full(len(rows), -1, np.int8) if cloud.instances is None else cloud.instances[rows]
-        colors = cloud.colors[rows] if cloud.colors is not None and cloud.colors.any() else None
+        colors = cloud.colors.take(rows, axis=0) if cloud.colors is not None and cloud.colors.any() else None
         return Scan(single, labels, instances, self.classes, colors=colors, attributes=attributes)
 
 
 def _digest(*arrays: np.ndarray) -> str:
-    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:32]
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:32]

@@ -56,7 +56,9 @@ def resolve_unit(points: np.ndarray, classes: ClassSet | Plausible, unit: str | 
         if unit is None:
             raise UserError("The unit cannot be inferred for your own classes. Pass --unit m, cm or mm.")
         return Unit(unit, metres_per(unit))
-    across, spacing = _size_and_spacing(points[measured_rows(points)])
+    points = points.compress(measured_rows(points), axis=0)
+    sides = _sides(points)
+    across = float(np.linalg.norm(sides))
     usual = f"{plausible.subject} scans are {plausible.across[0]:g} to {plausible.across[1]:g} m across"
     if unit is not None:
         metres = metres_per(unit)
@@ -65,6 +67,7 @@ def resolve_unit(points: np.ndarray, classes: ClassSet | Plausible, unit: str | 
         size = "room-sized, " if plausible.across[1] < across * metres <= _ROOM.across[1] else ""
         return Unit(unit, metres, f"In {unit} the scan is {size}{across * metres:.3g} m across, but {usual}.")
 
+    spacing = _spacing(points, sides)
     scales = {name: METRES_PER_UNIT[name] for name in _INFERRED}
     fitting = [name for name, metres in scales.items() if plausible.allows(across * metres, spacing * metres)]
     if len(fitting) == 1:
@@ -84,17 +87,21 @@ def _plausible_for(classes: ClassSet) -> Plausible | None:
     return next((plausible for known, plausible in _KNOWN.items() if classes.is_start_of(known)), None)
 
 
-def _size_and_spacing(points: np.ndarray) -> tuple[float, float]:
-    """The diagonal of the bounds without stray points, and the median distance to the nearest neighbour."""
+def _sides(points: np.ndarray) -> np.ndarray:
+    """Of the bounds without stray points."""
     if not len(points):
         raise UserError("The scan holds no measured point: every row is NaN, zero or the same.")
-    rng = np.random.default_rng(0)
-    sample = points if len(points) <= 20_000 else points[rng.integers(len(points), size=20_000)]
-    sides = np.ptp(np.quantile(sample, [0.005, 0.995], axis=0), axis=0)
+    rows = np.random.default_rng(0).integers(len(points), size=20_000)
+    return np.ptp(np.quantile(points if len(points) <= len(rows) else points[rows], [0.005, 0.995], axis=0), axis=0)
+
+
+def _spacing(points: np.ndarray, sides: np.ndarray) -> float:
+    """The median distance to the nearest neighbour."""
     across, longest = float(np.linalg.norm(sides)), int(np.argmax(sides))
     along, reach, distances = np.ascontiguousarray(points[:, longest]), across / 100, []
-    for probe in sample[rng.integers(len(sample), size=25)]:
+    for probe in points[np.random.default_rng(0).integers(len(points), size=25)]:
         near = np.flatnonzero((along > probe[longest] - reach) & (along < probe[longest] + reach))
-        gaps = np.linalg.norm(points[near] - probe, axis=1)
-        distances.append(gaps[gaps > 0].min(initial=across))
-    return across, float(np.median(distances))
+        offsets = points.take(near, axis=0) - probe
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        distances.append(np.sqrt(squares[squares > 0].min(initial=across**2)))
+    return float(np.median(distances))
