@@ -80,7 +80,7 @@ def test_the_shipped_model_is_small_and_labels_new_cells_in_any_frame(model):
         for scan in scans:
             scores.add(scan, Detector(model)(transform_points(pose, scan.points) * scale))
         iou = scores.iou()
-        assert min(iou["floor"], iou["wall"]) > 0.98 and iou["human"] > 0.85 and iou["robot"] > 0.5
+        assert min(iou["floor"], iou["wall"]) > 0.98 and iou["human"] > 0.85 and iou["robot"] > 0.7
 
 
 def test_a_hall_is_read_whole(model, cell_scan):

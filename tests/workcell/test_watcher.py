@@ -60,6 +60,16 @@ def test_only_floor_and_wall_are_remembered_and_not_for_long():
         assert (labels == label).all()
 
 
+def test_a_hand_whose_arm_is_hidden_is_no_second_person_and_counts_for_the_distance():
+    rng = np.random.default_rng(0)
+    trunk, hand = (
+        rng.uniform((-0.3, 0, 0), (0, 0.3, 1.7), (4000, 3)),
+        rng.uniform((0.35, 0, 1), (0.42, 0.07, 1.07), (40, 3)),
+    )
+    humans, robots = Bodies(np.concatenate([trunk, hand])), Bodies(trunk + np.array([0.9, 0, 0]))
+    assert humans.count == 1 and separation(humans, robots).distance == pytest.approx(0.18, abs=0.03)
+
+
 def test_a_person_who_enters_and_stands_still_is_reported_in_every_frame(model, cell_scan):
     watcher, person = Watcher(model), cell_scan.labels == HUMAN
     for _ in range(3):

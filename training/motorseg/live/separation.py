@@ -15,6 +15,8 @@ _LINK = 0.2
 """Cells this near to each other belong to one body."""
 SPECK_CELLS = 12
 """A body of fewer cells, about a hand's size, with no more of its class near it is taken for a wrong label."""
+_LIMB_CELLS, _ARM = (4, 80), 0.5
+"""A piece of this size, this near to a larger body, is a part of it whose link is hidden."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,12 @@ class Bodies:
         pairs = KDTree(self.cells).query_pairs(_LINK, output_type="ndarray")
         links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(firsts), len(firsts)))
         body_of = connected_components(links, directed=False)[1]
-        large = np.bincount(body_of) >= SPECK_CELLS
-        self.solid, self.count = large[body_of], int(large.sum())
+        sizes = np.bincount(body_of)
+        trunks, limbs = (sizes >= _LIMB_CELLS[1])[body_of], np.zeros(len(sizes), bool)
+        near = KDTree(self.cells[trunks]).query(self.cells[~trunks])[0] <= _ARM
+        limbs[body_of[~trunks][near]] = True
+        own = (sizes >= SPECK_CELLS) & ~limbs
+        self.solid, self.count = (own | limbs & (sizes >= _LIMB_CELLS[0]))[body_of], int(own.sum())
 
     def gaps_to(self, other: "Bodies") -> np.ndarray:
         """From each cell."""

@@ -78,7 +78,10 @@ def terminal(depth: float, width: float, height: float, rng: np.random.Generator
     x, y = rng.uniform((-0.5, -0.3), (0.1, 0.3)) * ((depth, width) - column)
     desk = min(rng.uniform(0.75, 1.35), height - 0.1)
     panel = slab(0, 0, 0.9 * depth, width * rng.uniform(0.6, 1), -rng.uniform(0.03, 0.22), 0)
-    meshes = [slab(x, y, column[0], column[1], 0, desk), panel.transformed(translation(z=desk) @ rotation(y=rng.uniform(0, 60)))]
+    meshes = [
+        slab(x, y, column[0], column[1], 0, desk),
+        panel.transformed(translation(z=desk) @ rotation(y=rng.uniform(0, 60))),
+    ]
     if rng.random() < 0.3:
         meshes.append(slab(x, 0, rng.uniform(0.04, 0.2), width * rng.uniform(1, 2.5), desk, desk + 0.05))
     if rng.random() < 0.4:
