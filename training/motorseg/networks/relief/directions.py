@@ -24,15 +24,17 @@ def lengthwise_axes(points: np.ndarray, normal: np.ndarray) -> np.ndarray:
     return np.stack([x, np.cross(basis[2], x), basis[2]])
 
 
-def square_to_faces(spots: np.ndarray, rough: np.ndarray) -> np.ndarray:
+def square_to_faces(trusted: np.ndarray, spots: np.ndarray, rough: np.ndarray) -> np.ndarray:
     """The direction within 17 degrees of `rough` along which heights bunch most: the normal of the flat faces.
 
     Parallel faces at any level all count, each with its whole width as the lever. The search is dense from the start,
-    because with wide bins a tilt that lines up two faces of different levels would win.
+    because with wide bins a tilt that lines up two faces of different levels would win. The `trusted` spots
+    pick the faces, and all `spots` refine the direction.
     """
     basis = basis_around(rough)
-    local, slope = (spots - spots.mean(axis=0)) @ basis, np.zeros(2)
-    for step, reach, most, width in _SEARCH:
+    (first, rest), slope = ((each - each.mean(axis=0)) @ basis for each in (trusted, spots)), np.zeros(2)
+    for number, (step, reach, most, width) in enumerate(_SEARCH):
+        local = rest if number else first
         trials = slope + step * np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
         scores = _bunching(local[:: len(local) // most + 1], trials, width)
         # On a noisy scan the peak is flat, and the last round's direction breaks the tie.

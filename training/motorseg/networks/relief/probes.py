@@ -1,7 +1,9 @@
-"""One spot from each small cell of a view, to learn cheaply where the rest are worth labelling."""
+"""One spot from each layer of each small cell of a view, to learn cheaply where the rest are worth labelling."""
 
 import numpy as np
 from scipy import ndimage
+
+from motorseg.voxels import grouped, voxel_keys
 
 _CELL = 4
 """Pixels."""
@@ -13,9 +15,8 @@ class Probes:
     def __init__(self, spots: np.ndarray, size: tuple[int, int]) -> None:
         self._shape = size[1] // _CELL + 1, size[0] // _CELL + 1
         self._cells = spots[:, 1].astype(np.int32) // _CELL * self._shape[1] + spots[:, 0].astype(np.int32) // _CELL
-        last = np.full(self._shape[0] * self._shape[1], -1)
-        last[self._cells] = np.arange(len(spots))
-        self.rows = last[last >= 0]
+        # The camera sees past the product's edges, so a cell may hold the product with the table below it.
+        self.rows = grouped(voxel_keys(spots, (_CELL, _CELL, 2 * _CELL)))[0]
 
     def near(self, marked: np.ndarray) -> np.ndarray:
         """The rows of all spots around the probes that are `marked`."""

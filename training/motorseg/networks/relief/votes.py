@@ -14,6 +14,8 @@ _HEAD_AREA = 25
 _LEAST_CONFIDENCE = 0.15
 _SEAT = (9, 20)
 """The ring around a head that shows what it sits in."""
+_FACE_REACH = 42
+"""Faces further from every screw count a quarter at first: a long, sloping arm must not outvote the seats."""
 _MOST_SCREWS = 200
 """Of one product. It bounds the time that a badly trained network can take."""
 
@@ -81,9 +83,10 @@ def squared(candidates: list[Candidate], product: np.ndarray, labels: np.ndarray
         sure = [candidates[i] for i in group if candidates[i].confidence >= 0.5 * first.confidence]
         distances = np.min([np.linalg.norm(product - screw.centre, axis=1) for screw in sure], axis=0, initial=np.inf)
         # Only the part that the screws sit in: a round neighbour has a level line at any tilt.
-        faces = labels == np.bincount(labels[(distances > _SEAT[0]) & (distances < _SEAT[1])], minlength=1).argmax()
+        seat = labels == np.bincount(labels[(distances > _SEAT[0]) & (distances < _SEAT[1])], minlength=1).argmax()
+        faces = seat & ((distances < _FACE_REACH) | (np.arange(len(product)) % 4 == 0))
         if faces.sum() >= 100:
-            axis = square_to_faces(product[faces], np.sum([screw.axis for screw in sure], axis=0))
+            axis = square_to_faces(product[faces], product[seat], np.sum([screw.axis for screw in sure], axis=0))
             for i in group:
                 result[i] = replace(candidates[i], axis=axis)
     return result
