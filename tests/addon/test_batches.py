@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -152,11 +153,16 @@ def test_generate_scripts_use_the_installed_extension(scene, sensor, cube, tmp_p
     assert (failed.returncode, "would replace the open scene" in failed.stderr) == (1, True)
 
 
+def real_blender(*arguments, cwd=None):
+    """The bpy module points OCIO at its own colour profiles, behind os.environ's back. Older ones die of them."""
+    subprocess.run(["blender", "-b", *arguments], cwd=cwd, env=os.environ, check=True)
+
+
 @needs_blender
 def test_real_blender_batches_a_ready_scene_from_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR")
     scene, options = ROOT / "blender_scenes" / "clamp_cell.blend", [tmp_path, "--count", "1"]
-    subprocess.run(["blender", "-b", scene, "-P", ROOT / "generate.py", "--", *options], check=True)
+    real_blender(scene, "-P", ROOT / "generate.py", "--", *options)
     found = Dataset(tmp_path)[0]
     assert json.loads(found.attributes["motor_parameters"])["pole_pot"]["length"] == pytest.approx(62, rel=0.02)
     assert set(range(6)) <= set(found.labels.tolist())
@@ -171,11 +177,9 @@ def test_real_blender_batches_its_own_scene_from_the_checkout(tmp_path, monkeypa
         "cube.scale = [0.05] * 3; camera.location = 0, 0, 1; camera.rotation_euler = 0, 0, 0; "
         f"bpy.ops.wm.save_mainfile(filepath={str(tmp_path / 'scene.blend')!r})"
     )
-    subprocess.run(["blender", "-b", "--python-expr", build], cwd=tmp_path, check=True)
+    real_blender("--python-expr", build, cwd=tmp_path)
     options = ["--count", "1", "out", "--clean"]
-    subprocess.run(
-        ["blender", "-b", "scene.blend", "-P", ROOT / "generate.py", "--", *options], cwd=tmp_path, check=True
-    )
+    real_blender("scene.blend", "-P", ROOT / "generate.py", "--", *options, cwd=tmp_path)
     found = Dataset(tmp_path / "out")[0]
     assert set(found.labels.tolist()) == {4}
     assert np.abs(found.points).max(axis=0) == pytest.approx([0.05] * 3, abs=1e-3)
