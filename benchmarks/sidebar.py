@@ -23,7 +23,7 @@ def timed(title, change, target="", repeats=REPEATS):
         change(step)
         depsgraph = bpy.context.evaluated_depsgraph_get()
         for obj in depsgraph.objects:
-            if obj.type == "MESH":
+            if obj.type == "MESH" and len(obj.data.polygons):
                 obj.data.corner_normals[0]
         walls.append(1000 * (time.perf_counter() - wall))
         cpus.append(1000 * (time.process_time() - cpu))
