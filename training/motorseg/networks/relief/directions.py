@@ -46,20 +46,23 @@ def square_to_faces(trusted: np.ndarray, spots: np.ndarray, rough: np.ndarray) -
 @kernel
 def _bunching(local: np.ndarray, slopes: np.ndarray, width: float) -> np.ndarray:
     bins, scores = 768, np.empty(len(slopes))
-    histogram = np.empty(bins + 1)
+    histogram, places = np.zeros(bins + 4), np.empty(len(local))
+    x, y, z = local[:, 0] * (2 / width), local[:, 1] * (2 / width), local[:, 2] * (2 / width) + bins / 2
     for trial in range(len(slopes)):
-        histogram[:] = 0
-        for i in range(len(local)):
-            height = local[i, 2] - slopes[trial, 0] * local[i, 0] - slopes[trial, 1] * local[i, 1]
-            place = 2 * height / width + bins / 2
+        across, along, low, high = slopes[trial, 0], slopes[trial, 1], bins, 0
+        for i in range(len(places)):
+            places[i] = z[i] - across * x[i] - along * y[i]
+        for place in places:
             if 0 <= place < bins:
                 below = int(place)
-                histogram[below] += below + 1 - place
-                histogram[below + 1] += place - below
+                histogram[np.uint64(below + 1)] += below + 1 - place
+                histogram[np.uint64(below + 2)] += place - below
+                low, high = min(low, below), max(high, below)
         # Half-width bins, smoothed, so that the score does not depend on where a face falls between them.
-        score = 0.0
-        for place in range(1, bins):
-            score += (histogram[place - 1] + 2 * histogram[place] + histogram[place + 1]) ** 2
+        score, before, here = 0.0, 0.0, 0.0
+        for slot in range(low + 1, min(high + 5, len(histogram))):
+            after, histogram[np.uint64(slot)] = histogram[np.uint64(slot)], 0
+            score, before, here = score + (before + 2 * here + after) ** 2, here, after
         scores[trial] = score
     return scores
 

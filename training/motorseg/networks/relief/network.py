@@ -150,11 +150,12 @@ class ReliefNetwork(Network):
                 yield rows[own], self.points(maps, self.tensor(chunk[None]), features)[0]
 
         def classify(rows: np.ndarray, hidden: torch.Tensor) -> None:
-            logits[rows] = self.points.classes(hidden)[: len(rows)].float().cpu().numpy()
+            logits[rows] = found = self.points.classes(hidden)[: len(rows)].float().cpu().numpy()
+            labels[rows] = found.argmax(axis=1)
 
         # Most of a view is plain background, which one point in each cell is enough to tell.
         logits, probes = np.zeros((len(spots), self.points.classes.out_features), np.float32), Probes(spots, view.size)
-        logits[:, 0] = _CERTAIN
+        logits[:, 0], labels = _CERTAIN, np.zeros(len(spots), np.int16)
         for rows, hidden in read(probes.rows):
             classify(rows, hidden)
         voters, outputs = [], []
@@ -170,7 +171,7 @@ class ReliefNetwork(Network):
             parts = output[:, :3], functional.normalize(output[:, 3:6], dim=-1), output[:, 7:], output[:, 6].sigmoid()
             offsets, axes, kinds, quality = (part.cpu().numpy() for part in parts)
             candidates = gather(Votes(where, where + _OFFSET_SCALE * offsets, axes, kinds, quality))
-        return Look(view, spots, kept, logits, logits.argmax(axis=1), candidates)
+        return Look(view, spots, kept, logits, labels, candidates)
 
     def _screws(self, look: Look, product: np.ndarray) -> list[Detection]:
         product = product[:: len(product) // 20_000 + 1]
