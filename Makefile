@@ -22,7 +22,7 @@ demo: .venv/.core
 	$(BIN)/motorforge generate $(DEMO)/scans --count 20
 	$(BIN)/motorforge info $(DEMO)/scans
 	@$(MAKE) --no-print-directory .venv/.train
-	$(BIN)/motorforge generate $(DEMO)/unseen --count 1 --seed 2718281828
+	$(BIN)/motorforge generate $(DEMO)/unseen --config examples/demo.toml
 	$(BIN)/motorforge convert $(DEMO)/unseen $(DEMO)/unseen.ply --index 0
 	$(BIN)/motorseg screws $(DEMO)/unseen.ply --picture $(DEMO)/screws.png
 
